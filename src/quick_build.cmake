@@ -1,6 +1,7 @@
 # What shortens the build that a user's first configure waits for. Its flags are -O1.
-set(busy base model expr plan ctest) # These run for each of a million cases.
-set(calm os declare datasheet probe discover launch results slurm install report cli)
+set(busy base expr plan ctest journal) # These run for each of a million cases.
+set(calm ${all_layers})
+list(REMOVE_ITEM calm ${busy})
 
 foreach(layer IN LISTS calm)
   target_compile_options(gpu_sharding_${layer} PRIVATE -Og)

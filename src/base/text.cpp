@@ -1,5 +1,9 @@
 #include "base/text.h"
 
+#include <utility>
+
+#include "base/error.h"
+
 namespace gpu_sharding {
 
 void append_to(std::string& text, std::string_view piece) {
@@ -106,6 +110,31 @@ std::string shell_line(const Strings& words) {
     quoted.push_back(safe ? word : quote(replace_all(word, "'", "'\\''")));
   }
   return join(quoted, " ");
+}
+
+Strings split_words(const std::string& text) {
+  Strings words;
+  std::optional<std::string> word;
+  char open_quote = '\0';
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (open_quote == '\0' && c == ';') return split(text, ';');
+    if (open_quote == '\0' && is_space(c)) {
+      if (word) words.push_back(*std::exchange(word, std::nullopt));
+      continue;
+    }
+    if (!word) word = "";
+    if (c == '\\' && open_quote != '\'' && at + 1 < text.size()) {
+      *word += text[++at];
+    } else if (c == open_quote || (open_quote == '\0' && (c == '\'' || c == '"'))) {
+      open_quote = c == open_quote ? '\0' : c;
+    } else {
+      *word += c;
+    }
+  }
+  if (open_quote != '\0') throw Error("a quote is not closed");
+  if (word) words.push_back(*word);
+  return words;
 }
 
 }  // namespace gpu_sharding

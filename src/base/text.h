@@ -79,5 +79,8 @@ std::string join(const Strings& parts, std::string_view separator);
 std::string quote(std::string_view text);
 /// A line that a POSIX shell splits into exactly these words.
 std::string shell_line(const Strings& words);
+/// Splits at spaces as a shell does, with quotes and backslashes but no expansion. A CMake list,
+/// which has `;` outside quotes, is split at those alone.
+Strings split_words(const std::string& text);
 
 }  // namespace gpu_sharding

@@ -1,6 +1,6 @@
 #include "report/explain.h"
 
-#include "cli/build_tree.h"
+#include "cli/planning_flags.h"
 #include "os/descriptor.h"
 #include "report/diagnostic.h"
 
@@ -8,14 +8,15 @@ namespace gpu_sharding {
 
 Verb explain_verb() {
   std::vector<Flag> flags = planning_flags();
-  flags.push_back({"case", "NAME", "The case's name, as ctest and 'list' show it"});
+  flags.push_back(
+      {"case", "NAME", "The case's name, as ctest and 'list' show it", Flag::Occurs::Once});
   return {"explain", "Show why a case runs or does not, and its command", flags,
-          [](const Given& given) {
-            const BuildTree tree = BuildTree::locate(given);
+          [](const FlagValues& values) {
+            const PlannedTree tree = planned_tree(values);
             os::print_error(format_errors(tree.listing_failures()));
             const Explanation result =
-                explain_case(tree.plan(), tree.manifest(), given.text("case"));
-            os::print(given.has("--json") ? result.json.pretty() : result.text);
+                explain_case(tree.plan(), tree.manifest(), values.text("case"));
+            os::print(values.has("--json") ? result.json.pretty() : result.text);
             return 0;
           }};
 }

@@ -1,6 +1,6 @@
 #include "report/list.h"
 
-#include "cli/build_tree.h"
+#include "cli/planning_flags.h"
 #include "cli/terminal.h"
 #include "report/diagnostic.h"
 
@@ -8,14 +8,15 @@ namespace gpu_sharding {
 
 Verb list_verb() {
   return {
-      "list", "List every case, and whether it runs", planning_flags(), [](const Given& given) {
-        const BuildTree tree = BuildTree::locate(given);
+      "list", "List every case, and whether it runs", planning_flags(),
+      [](const FlagValues& values) {
+        const PlannedTree tree = planned_tree(values);
         const Machine& machine = tree.plan().machine;
         if (machine.devices.empty()) {
           os::print_error(cat("gpu-sharding: ", machine.description(),
                               "\n    to plan for another machine, pass --target-cc or --device\n"));
         }
-        if (given.has("--json")) {
+        if (values.has("--json")) {
           write_list_json(tree.plan(), os::print);
         } else {
           write_list(tree.plan(), os::print, style_for());

@@ -25,11 +25,11 @@ int dispatch(int argc, char** argv) {
   const std::string_view first = argc > 1 ? argv[1] : "";
   if (first == "run") {
     os::run_guarded([=] {
-      return showing_errors([=] { return run_case({argv + 2, argv + argc}); });
+      return showing_errors([=] { return launch_verb({argv + 2, argv + argc}); });
     });
   }
-  if (first == "rank") return run_rank({argv + 2, argv + argc});
-  if (first == "say") return say_verdict({argv + 2, argv + argc});
+  if (first == "rank") return rank_verb({argv + 2, argv + argc});
+  if (first == "say") return say_verb({argv + 2, argv + argc});
   return run_verb({probe_verb(), spec_verb(), list_verb(), explain_verb(), audit_verb(),
                    submit_verb(), merge_verb(), install_verb(), variables_verb(), eval_verb(),
                    variants_verb(), configure_verb(), register_verb()},

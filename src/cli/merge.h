@@ -8,6 +8,7 @@ namespace gpu_sharding {
 std::vector<Flag> report_flags();
 
 /// Merges the run, prints the summary and writes what those flags ask for. False if it fails.
-bool report_run(const Strings& paths, const std::optional<std::string>& name, const Given& given);
+bool report_run(const Strings& paths, const std::optional<std::string>& name,
+                const FlagValues& values);
 
 }  // namespace gpu_sharding

@@ -1,17 +1,19 @@
-#include "cli/devices.h"
-#include "model/profile.h"
+#include "cli/verb.h"
+#include "device/profile.h"
 #include "os/descriptor.h"
+#include "project/devices.h"
+#include "project/tree.h"
 #include "report/devices.h"
 
 namespace gpu_sharding {
 namespace {
 
-int print_devices(const Given& given) {
+int print_devices(const FlagValues& values) {
   const Manifest manifest = own_manifest();
-  Settings settings = gather_settings(manifest, given);
+  Settings settings = gather_settings(manifest);
   settings.device.reset();
   const Profile profile = gather_profile(settings, manifest, Probing::Fresh);
-  os::print(given.has("--json") ? profile_to_json(profile).pretty() : format_profile(profile));
+  os::print(values.has("--json") ? profile_to_json(profile).pretty() : format_profile(profile));
   return 0;
 }
 

@@ -1,33 +1,36 @@
 #include "base/number.h"
-#include "cli/devices.h"
+#include "cli/verb.h"
 #include "os/descriptor.h"
+#include "project/devices.h"
+#include "project/tree.h"
 #include "report/devices.h"
 
 namespace gpu_sharding {
 namespace {
 
-std::optional<double> clock_flag(const Given& given, const std::string& flag) {
-  if (!given.has(flag)) return std::nullopt;
-  const double megahertz = parse_float(given.text(flag)).value_or(0);
+std::optional<double> clock_flag(const FlagValues& values, const std::string& flag) {
+  if (!values.has(flag)) return std::nullopt;
+  const double megahertz = parse_float(values.text(flag)).value_or(0);
   if (megahertz < 1 || megahertz > 1e6) {
-    throw Error(cat(flag, " ", given.text(flag), ": not a clock"), "write megahertz, such as 1980");
+    throw Error(cat(flag, " ", values.text(flag), ": not a clock"),
+                "write megahertz, such as 1980");
   }
   return megahertz * 1e6;
 }
 
-int print_datasheet(const Given& given) {
+int print_datasheet(const FlagValues& values) {
   const Manifest manifest = own_manifest();
-  const Datasheets sheets = gather_datasheets(gather_settings(manifest, given), manifest);
-  const bool as_json = given.has("--json");
-  if (!given.has("name")) {
+  const Datasheets sheets = gather_datasheets(gather_settings(manifest), manifest);
+  const bool as_json = values.has("--json");
+  if (!values.has("name")) {
     Json::Array all;
     for (const Datasheet& sheet : sheets) all.push_back(datasheet_to_json(sheet));
     os::print(as_json ? Json(all).pretty() : format_datasheet_index(sheets));
     return 0;
   }
   const Datasheet sheet =
-      at_clocks(require_datasheet(sheets, given.text("name")), clock_flag(given, "--clock-mhz"),
-                clock_flag(given, "--memory-clock-mhz"));
+      at_clocks(require_datasheet(sheets, values.text("name")), clock_flag(values, "--clock-mhz"),
+                clock_flag(values, "--memory-clock-mhz"));
   os::print(as_json ? datasheet_to_json(sheet).pretty() : format_datasheet(sheet));
   return 0;
 }

@@ -9,18 +9,27 @@ namespace gpu_sharding {
 /// An argument that a verb takes. Verbs describe theirs as data, so that only one file pays for
 /// compiling CLI11.
 struct Flag {
+  enum class Occurs { AtMostOnce, Once, Repeatedly };
+
   std::string names;  ///< `--json`, `-C,--build-config`, or without dashes a positional.
   std::string value;  ///< As `--help` shows it: `DIR`, `[NAME]`, `PATH...`; empty for a switch.
   std::string help;
+  Occurs occurs = Occurs::AtMostOnce;
+
+  /// Returns the name by which its values are found.
+  std::string name() const { return split(names, ',').back(); }
 };
 
 /// The flags that were given, by the last of their names. A switch has an empty value.
-class Given {
+class FlagValues {
  public:
   void set(const std::string& name, Strings values) { values_[name] = std::move(values); }
   bool has(const std::string& name) const { return values_.count(name) != 0; }
   std::string text(const std::string& name) const {
     return has(name) ? values_.at(name).back() : "";
+  }
+  std::optional<std::string> find(const std::string& name) const {
+    return has(name) ? std::optional(text(name)) : std::nullopt;
   }
   const Strings& all(const std::string& name) const {
     static const Strings none;
@@ -35,7 +44,7 @@ struct Verb {
   std::string name;
   std::string summary;  ///< Empty for a verb that only the CMake module calls.
   std::vector<Flag> flags;
-  int (*run)(const Given&);
+  int (*run)(const FlagValues&);
 };
 
 Verb probe_verb();
@@ -53,8 +62,8 @@ Verb register_verb();
 Verb install_verb();
 
 // These start for every test, so they skip the cost of setting up the others.
-int run_rank(const Strings& arguments);
-int run_case(const Strings& arguments);
-int say_verdict(const Strings& arguments);
+int rank_verb(const Strings& arguments);
+int launch_verb(const Strings& arguments);
+int say_verb(const Strings& arguments);
 
 }  // namespace gpu_sharding

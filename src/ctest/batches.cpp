@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
+#include "job/arguments.h"
 #include "os/files.h"
 
 namespace gpu_sharding {
@@ -14,10 +15,16 @@ constexpr double kTimeoutGraceSeconds = 30;
 /// What `include(CTest)` gives a test. Without any limit, one hang would lose the rest of a batch.
 constexpr double kUsualTimeoutSeconds = 1500;
 
-std::string batch_name(const std::vector<BatchMember>& members) {
-  if (members.size() == 1) return members[0].test_name;
-  return cat(members[0].test_name, ",", members.size() - 1, "_more-",
-             short_hash(scramble(hash_text(batch_to_text(members)))));
+Batch batch_of(const std::vector<Batcher::Entry>& entries) {
+  Batch batch;
+  for (const Batcher::Entry& entry : entries) batch.push_back(entry.member);
+  return batch;
+}
+
+std::string batch_name(const Batch& batch) {
+  if (batch.size() == 1) return batch[0].test_name;
+  return cat(batch[0].test_name, ",", batch.size() - 1, "_more-",
+             short_hash(scramble(hash_text(batch_to_text(batch)))));
 }
 
 std::string batch_file(const std::string& folder, const std::string& name) {
@@ -26,79 +33,80 @@ std::string batch_file(const std::string& folder, const std::string& name) {
 
 }  // namespace
 
-Batcher::Batcher(const Matrix& matrix, std::string folder, const Invocation& invocation,
-                 const TestSink& sink)
-    : folder_(std::move(folder)), invocation_(invocation), sink_(sink) {
-  if (!matrix.gtest_batch) return;
-  for (const Cell& suite : matrix.parameters[0].cells) ++suite_sizes_[suite.text];
+Batcher::Batcher(const Matrix& matrix, const CTestRun& run, const TestSink& sink)
+    : matrix_(matrix), run_(run), sink_(sink) {
+  if (!matrix.harness) return;
+  group_sizes_.resize(matrix.axes[0].rows());
+  for (const uint32_t group : matrix.axes[0].groups) ++group_sizes_[group];
 }
 
-void Batcher::add(Job job, Test test, std::optional<double> cost, size_t most) {
-  BatchMember member{std::exchange(job.name, {}), std::exchange(job.gtest, {}).value_or("")};
-  if (most == 1) return give_out({std::move(job), std::move(test), {member}, {cost}});
+Batcher::Entry Batcher::entry_for(const Case& current, const Job& job) const {
+  if (!job.case_id) return {{job.name}};
+  return {{job.name, *job.case_id, group_sizes_[matrix_.axes[0].groups[current.row(0)]]}};
+}
 
-  member.suite_size = suite_sizes_[gtest_suite(member.gtest_name)];
+void Batcher::add(Job job, Test test, Entry entry, size_t most) {
+  job.name.clear();
+  job.case_id.reset();
+  if (most == 1) return give_out(std::move(job), std::move(test), {std::move(entry)});
+
   std::string key = shell_line(job_to_arguments(job)) + shell_line(test.labels);
   for (const auto& [property, value] : test.properties) key += shell_line({property, value});
-  const auto open = open_.try_emplace(key, Batch{std::move(job), std::move(test)}).first;
-  open->second.members.push_back(member);
-  open->second.costs.push_back(cost);
-  if (open->second.members.size() < most) return;
-  give_out_filtered(open->second);
+  const auto open = open_.try_emplace(key, OpenBatch{std::move(job), std::move(test)}).first;
+  open->second.entries.push_back(std::move(entry));
+  if (open->second.entries.size() < most) return;
+  give_out_named(open->second);
   open_.erase(open);
 }
 
 void Batcher::finish() {
-  for (const auto& [key, batch] : open_) give_out_filtered(batch);
+  for (const auto& [key, open] : open_) give_out_named(open);
   open_.clear();
 }
 
-/// CTest applies `-R` and `-E` to the batch's name, but the user means its cases.
-void Batcher::give_out_filtered(const Batch& batch) const {
-  if (!invocation_.filters_names()) return give_out(batch);
-  Batch wanted{batch.job, batch.test};
-  for (size_t i = 0; i < batch.members.size(); ++i) {
-    if (!invocation_.matches_name(batch.members[i].test_name)) continue;
-    wanted.members.push_back(batch.members[i]);
-    wanted.costs.push_back(batch.costs[i]);
-  }
-  if (wanted.members.empty()) {
-    if (invocation_.asks_for_name(batch_name(batch.members))) give_out(batch);
-  } else if (invocation_.matches_name(batch_name(wanted.members))) {
-    give_out(wanted);
+/// CTest applies `-R` and `-E` to the batch's name, but the user means its cases. So the batch
+/// keeps only the cases that they name, and falls apart if its own name would not get through.
+void Batcher::give_out_named(const OpenBatch& open) const {
+  const auto& filters = run_.invocation.filters;
+  if (!filters || run_.invocation.reruns_failed) return give_out(open.job, open.test, open.entries);
+  Entries named;
+  std::copy_if(open.entries.begin(), open.entries.end(), std::back_inserter(named),
+               [](const Entry& entry) { return entry.is_named; });
+  if (named.empty()) {
+    if (filters->asks_for_name(batch_name(batch_of(open.entries))))
+      give_out(open.job, open.test, open.entries);
+  } else if (!filters->has_name_patterns() || filters->matches_name(batch_name(batch_of(named)))) {
+    give_out(open.job, open.test, named);
   } else {
-    for (size_t i = 0; i < wanted.members.size(); ++i)
-      give_out({batch.job, batch.test, {wanted.members[i]}, {wanted.costs[i]}});
+    for (const Entry& entry : named) give_out(open.job, open.test, {entry});
   }
 }
 
-void Batcher::give_out(const Batch& batch) const {
-  Job job = batch.job;
-  Test test = batch.test;
-  const auto& members = batch.members;
-  const auto& costs = batch.costs;
-  job.name = test.name = batch_name(members);
-  if (members.size() > 1) {
-    job.batch_file = batch_file(folder_, job.name);
-    const std::string text = batch_to_text(members);
+void Batcher::give_out(Job job, Test test, const Entries& entries) const {
+  constexpr double kLongestCTestTimeout = 1e7;
+  const Batch batch = batch_of(entries);
+  job.name = test.name = batch_name(batch);
+  if (batch.size() > 1) {
+    job.batch_file = batch_file(run_.folder, job.name);
+    const std::string text = batch_to_text(batch);
     if (os::read_file_if_readable(*job.batch_file) != text) os::write_file(*job.batch_file, text);
-    if (!job.timeout) job.timeout = invocation_.timeout().value_or(kUsualTimeoutSeconds);
-    for (const BatchMember& member : members) test.cases.push_back(member.test_name);
-  } else if (!members[0].gtest_name.empty()) {
-    job.gtest = members[0].gtest_name;
+    if (!job.timeout) job.timeout = run_.invocation.timeout.value_or(kUsualTimeoutSeconds);
+    for (const BatchMember& member : batch) test.cases.push_back(member.test_name);
+  } else if (job.harness) {
+    job.case_id = batch[0].id;
   }
   test.arguments = job_to_arguments(job);
   test.arguments.insert(test.arguments.begin(), "run");
   test.properties["SKIP_RETURN_CODE"] = cat(kSkipExitCode);
   if (job.timeout) {
-    // A hang is sought by halving where the program does not say which case it is running.
-    const auto runs = static_cast<double>(2 * members.size() - 1);
-    test.properties["TIMEOUT"] =
-        format_number(std::min(runs * (*job.timeout + kTimeoutGraceSeconds), 1e7));
+    // In the worst case the launcher bisects down to every case, which takes 2n - 1 processes.
+    const auto processes = static_cast<double>(2 * batch.size() - 1);
+    test.properties["TIMEOUT"] = format_number(
+        std::min(processes * (*job.timeout + kTimeoutGraceSeconds), kLongestCTestTimeout));
   }
-  if (costs[0]) {
+  if (entries[0].cost) {
     double total = 0;
-    for (const auto& cost : costs) total += cost.value_or(0);
+    for (const Entry& entry : entries) total += entry.cost.value_or(0);
     test.properties["COST"] = format_number(total);
   }
   sink_(test);
@@ -109,8 +117,7 @@ std::set<std::string> with_batches_opened(const std::set<std::string>& names,
   std::set<std::string> opened;
   for (const std::string& name : names) {
     const auto text = os::read_file_if_readable(batch_file(folder, name));
-    for (const BatchMember& member :
-         text ? batch_from_text(*text) : std::vector<BatchMember>{{name, ""}})
+    for (const BatchMember& member : text ? batch_from_text(*text) : Batch{{name}})
       opened.insert(member.test_name);
   }
   return opened;

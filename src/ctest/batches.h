@@ -4,44 +4,52 @@
 
 #include "ctest/invocation.h"
 #include "ctest/test.h"
-#include "declare/suite.h"
-#include "model/gtest.h"
+#include "job/batch.h"
+#include "plan/case.h"
 
 namespace gpu_sharding {
 
-/// Turns jobs into tests, putting GoogleTest cases that differ in nothing but their name into
-/// batches. A batch is named `<first case>,<n>_more-<hash of its cases>`.
+/// Turns one matrix's jobs into tests. Cases of a test framework that differ in nothing but their
+/// name share a test, which is named `<first case>,<n>_more-<hash of its cases>`.
 class Batcher {
  public:
-  /// The batches' files go below `folder`.
-  Batcher(const Matrix& matrix, std::string folder, const Invocation& invocation,
-          const TestSink& sink);
+  /// What sets a case apart from the others of its batch.
+  struct Entry {
+    BatchMember member;
+    std::optional<double> cost = {};
+    bool is_named = true;  ///< Whether `-R` and `-E` let the case through.
+  };
+
+  /// The batches' files go below the run's folder.
+  Batcher(const Matrix& matrix, const CTestRun& run, const TestSink& sink);
+
+  Entry entry_for(const Case& current, const Job& job) const;
 
   /// `test` has its labels and properties. `most` is the largest batch that the case may be in.
-  void add(Job job, Test test, std::optional<double> cost, size_t most);
+  void add(Job job, Test test, Entry entry, size_t most);
 
   /// Gives out the batches that are not full.
   void finish();
 
  private:
-  struct Batch {
+  using Entries = std::vector<Entry>;
+  struct OpenBatch {
     Job job;
     Test test;
-    std::vector<BatchMember> members = {};
-    std::vector<std::optional<double>> costs = {};
+    Entries entries = {};
   };
 
-  void give_out_filtered(const Batch& batch) const;
-  void give_out(const Batch& batch) const;
+  void give_out_named(const OpenBatch& open) const;
+  void give_out(Job job, Test test, const Entries& entries) const;
 
-  std::string folder_;
-  const Invocation& invocation_;
+  const Matrix& matrix_;
+  const CTestRun& run_;
   const TestSink& sink_;
-  std::map<std::string, size_t> suite_sizes_;
-  std::map<std::string, Batch> open_;
+  std::vector<size_t> group_sizes_;
+  std::map<std::string, OpenBatch> open_;  ///< By all that their cases have in common.
 };
 
-/// `names`, with each batch that `folder` knows replaced by its cases.
+/// Returns `names`, with each batch that `folder` knows replaced by its cases.
 std::set<std::string> with_batches_opened(const std::set<std::string>& names,
                                           const std::string& folder);
 

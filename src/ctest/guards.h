@@ -1,14 +1,15 @@
 #pragma once
 
-#include "ctest/invocation.h"
-#include "ctest/test.h"
-#include "plan/plan.h"
+#include "ctest/selection.h"
 
 namespace gpu_sharding {
 
-/// Our own tests, which keep a run that tests nothing from passing in silence. They carry level and
-/// shard labels, so that `ctest -L` cannot miss them. Throws if other filters would hide that the
-/// cases they ask for have no device.
-std::vector<Test> guard_tests(const Plan& plan, const Invocation& invocation);
+/// Returns the guards that a selection needs, from its counts. They carry level and shard labels,
+/// so that `ctest -L` cannot miss them. Throws if other filters would hide that the cases which
+/// they ask for have no device, or could not be listed.
+std::vector<Guard> guards_for(const Selection& selection, const Invocation& invocation);
+
+/// Returns the messages of the guards that this CTest will run and that will fail.
+Strings alarms_among(const std::vector<Guard>& guards, const Invocation& invocation);
 
 }  // namespace gpu_sharding

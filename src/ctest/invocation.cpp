@@ -1,6 +1,5 @@
 #include "ctest/invocation.h"
 
-#include "base/error.h"
 #include "base/number.h"
 
 namespace gpu_sharding {
@@ -10,8 +9,13 @@ bool is_one_of(std::string_view argument, std::string_view options) {
   return !argument.empty() && has(split(options, ' '), argument);
 }
 
-constexpr std::string_view kFilters =
-    "-L --label-regex -LE --label-exclude -R --tests-regex -E --exclude-regex";
+std::optional<Filters::Kind> filter_kind(std::string_view option) {
+  if (is_one_of(option, "-L --label-regex")) return Filters::Kind::Label;
+  if (is_one_of(option, "-LE --label-exclude")) return Filters::Kind::ExcludedLabel;
+  if (is_one_of(option, "-R --tests-regex")) return Filters::Kind::Name;
+  if (is_one_of(option, "-E --exclude-regex")) return Filters::Kind::ExcludedName;
+  return std::nullopt;
+}
 
 // These select no tests.
 constexpr std::string_view kHarmlessFlags =
@@ -29,98 +33,58 @@ bool is_job_count(std::string_view argument) {
   return is_digits(argument);
 }
 
-/// Nothing unless CMake's regular expressions and ours are certain to read the pattern alike.
-std::optional<Regex> same_regex(const std::string& pattern) {
-  for (size_t at = 0; at < pattern.size(); ++at) {
-    const std::string_view rest = std::string_view(pattern).substr(at);
-    const bool repeats_twice = rest.size() > 1 && contains("*+?(|", rest.substr(0, 1)) &&
-                               contains("*+?", rest.substr(1, 1));
-    if (repeats_twice || rest[0] == '{' || rest[0] == '}') return std::nullopt;
-    if (rest[0] != '\\') continue;
-    if (contains(pattern, "[") || is_word_character(pattern[++at])) return std::nullopt;
+class InvocationReader {
+ public:
+  Invocation read(const Strings& command_line, const Strings& directory_labels) {
+    const std::string& program = result_.program = command_line.empty() ? "" : command_line[0];
+    only_filters_select_ = contains(program.substr(program.rfind('/') + 1), "ctest");
+    for (size_t at = 1; at < command_line.size(); ++at) {
+      const std::string* next = at + 1 < command_line.size() ? &command_line[at + 1] : nullptr;
+      if (read_argument(command_line[at], next)) ++at;
+    }
+    for (const std::string& label : directory_labels)
+      patterns_known_ = patterns_known_ && !filters_.depends_on_label(label);
+    if (only_filters_select_ && patterns_known_) result_.filters = filters_;
+    result_.must_run_a_test = only_filters_select_ && !result_.only_lists && !excuses_no_match_;
+    return result_;
   }
-  if (pattern.empty() || contains(pattern, "[:")) return std::nullopt;
-  try {
-    return Regex(pattern);
-  } catch (const Error&) {
-    return std::nullopt;
+
+ private:
+  /// Says whether the argument takes the next one as its value.
+  bool read_argument(const std::string& argument, const std::string* next) {
+    const std::string option = argument.substr(0, argument.find('='));
+    const bool has_own_value = option != argument;
+    note_mode(option);
+    if (argument == "--timeout" && next != nullptr) result_.timeout = parse_float(*next);
+    if (const auto kind = filter_kind(option); kind && (has_own_value || next != nullptr)) {
+      const std::string pattern = has_own_value ? argument.substr(option.size() + 1) : *next;
+      result_.filter_arguments.insert(result_.filter_arguments.end(), {option, pattern});
+      patterns_known_ = filters_.add(*kind, pattern) && patterns_known_;
+      return !has_own_value;
+    }
+    if (is_one_of(option, kHarmlessOptions)) return !has_own_value;
+    if (!is_one_of(option, kHarmlessFlags) && !is_job_count(argument)) only_filters_select_ = false;
+    return false;
   }
-}
+
+  void note_mode(const std::string& option) {
+    if (option == "--rerun-failed") result_.reruns_failed = true;
+    if (option == "--no-tests") excuses_no_match_ = true;
+    if (is_one_of(option, "--repeat --repeat-until-fail")) result_.repeats = true;
+    if (is_one_of(option, "-N --print-labels --show-only")) result_.only_lists = true;
+  }
+
+  Invocation result_;
+  Filters filters_;
+  bool only_filters_select_ = false;
+  bool patterns_known_ = true;
+  bool excuses_no_match_ = false;
+};
 
 }  // namespace
 
-Invocation::Invocation(const Strings& command_line, const Strings& directory_labels)
-    : program_(command_line.empty() ? "" : command_line[0]),
-      only_filters_select_(contains(program_.substr(program_.rfind('/') + 1), "ctest")) {
-  for (size_t at = 1; at < command_line.size(); ++at) {
-    const std::string& argument = command_line[at];
-    const std::string option = argument.substr(0, argument.find('='));
-    const bool has_value = at + 1 < command_line.size();
-    note_mode(option);
-    if (argument == "--timeout" && has_value) timeout_ = parse_float(command_line[at + 1]);
-    if (is_one_of(argument, kFilters) && has_value) {
-      add_filter(argument, command_line[++at]);
-    } else if (is_one_of(option, kFilters) && option != argument) {
-      add_filter(option, argument.substr(option.size() + 1));
-    } else if (is_one_of(option, kHarmlessOptions)) {
-      if (option == argument) ++at;
-    } else if (!is_one_of(option, kHarmlessFlags) && !is_job_count(argument)) {
-      only_filters_select_ = false;
-    }
-  }
-  for (const std::string& label : directory_labels) {
-    const auto finds = [&](const Regex& regex) { return regex.search(label); };
-    patterns_known_ = patterns_known_ && std::none_of(labels_.begin(), labels_.end(), finds) &&
-                      std::none_of(excluded_labels_.begin(), excluded_labels_.end(), finds);
-  }
-}
-
-void Invocation::note_mode(const std::string& option) {
-  if (option == "--rerun-failed") reruns_failed_ = true;
-  if (option == "--no-tests") excuses_no_match_ = true;
-  if (is_one_of(option, "--repeat --repeat-until-fail")) repeats_ = true;
-  if (is_one_of(option, "-N --print-labels --show-only")) only_lists_ = true;
-}
-
-void Invocation::add_filter(const std::string& option, const std::string& pattern) {
-  filter_arguments_.insert(filter_arguments_.end(), {option, pattern});
-  const auto regex = same_regex(pattern);
-  if (!regex) {
-    patterns_known_ = false;
-  } else if (is_one_of(option, "-L --label-regex")) {
-    labels_.push_back(*regex);
-  } else if (is_one_of(option, "-LE --label-exclude")) {
-    excluded_labels_.push_back(*regex);
-  } else {
-    (is_one_of(option, "-R --tests-regex") ? name_ : excluded_name_) = regex;
-  }
-}
-
-bool Invocation::may_ask_for_label(const std::string& label) const {
-  return !is_understood() || reruns_failed_ ||
-         std::any_of(labels_.begin(), labels_.end(),
-                     [&](const Regex& regex) { return regex.search(label); });
-}
-
-bool Invocation::asks_for_other_level(const Strings& levels, size_t level) const {
-  return std::any_of(levels.begin(), levels.end(), [&](const std::string& other) {
-    return is_understood() && !reruns_failed_ && other != levels[level] && may_ask_for_label(other);
-  });
-}
-
-bool Invocation::matches_labels(const Strings& labels) const {
-  const auto each_finds_a_label = [&](const std::vector<Regex>& regexes) {
-    return std::all_of(regexes.begin(), regexes.end(), [&](const Regex& regex) {
-      return std::any_of(labels.begin(), labels.end(),
-                         [&](const std::string& label) { return regex.search(label); });
-    });
-  };
-  return each_finds_a_label(labels_) &&
-         (excluded_labels_.empty() || !each_finds_a_label(excluded_labels_));
-}
-
-bool Invocation::matches_name(const std::string& name) const {
-  return (!name_ || name_->search(name)) && (!excluded_name_ || !excluded_name_->search(name));
+Invocation read_invocation(const Strings& command_line, const Strings& directory_labels) {
+  return InvocationReader().read(command_line, directory_labels);
 }
 
 }  // namespace gpu_sharding

@@ -1,5 +1,6 @@
 #include "ctest/others.h"
 
+#include "base/cmake_code.h"
 #include "base/error.h"
 #include "base/number.h"
 #include "os/files.h"
@@ -31,7 +32,7 @@ std::vector<OtherTest> other_tests(const CTestRun& run, const Strings& filters,
   os::write_file(folder.path() + "/CTestTestfile.cmake",
                  cat(script, "set(_gpu_sharding_others_only TRUE)\nsubdirs(",
                      cmake_argument(run.directory), ")\n"));
-  Strings command = {run.invocation.program(), "-N"};
+  Strings command = {run.invocation.program, "-N"};
   if (!run.configuration.empty()) command.insert(command.end(), {"-C", run.configuration});
   command.insert(command.end(), filters.begin(), filters.end());
   const os::Captured listing =

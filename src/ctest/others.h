@@ -4,18 +4,6 @@
 
 namespace gpu_sharding {
 
-/// A `ctest` that is loading its tests.
-struct CTestRun {
-  Invocation invocation;
-  std::string directory;  ///< The first that it entered of those that we know.
-  bool started_there;     ///< If so, no test is registered before ours.
-  std::string configuration;
-  std::string folder;  ///< The build tree's `gpu-sharding` folder.
-  /// For `--rerun-failed`, the cases that the latest run has recorded as failed. CTest's own list
-  /// lacks those of a run that was killed, and of all shards but the last to end.
-  Strings recorded_failures = {};
-};
-
 /// A test that the project registered without us.
 struct OtherTest {
   std::string name;

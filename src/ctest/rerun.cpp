@@ -6,8 +6,25 @@
 #include "os/files.h"
 
 namespace gpu_sharding {
+namespace {
+
+void refuse_unsafe_rerun(const CTestRun& run) {
+  if (!run.started_there) {
+    throw Error("cannot rerun failed tests from outside the build tree: their numbers may differ",
+                "name the tests with ctest -R");
+  }
+  const Strings& filters = run.invocation.filter_arguments;
+  if (has(filters, "-E") || has(filters, "--exclude-regex")) {
+    throw Error("with -E, CTest numbers the tests differently and would rerun the wrong ones",
+                "leave out -E, or name the tests with ctest -R");
+  }
+}
+
+}  // namespace
 
 std::optional<FailedLog> FailedLog::find(const CTestRun& run) {
+  if (!run.invocation.reruns_failed) return std::nullopt;
+  refuse_unsafe_rerun(run);
   const std::string folder = run.directory + "/Testing/Temporary";
   FailedLog log;
   for (const std::string& path : os::entries_by_age(folder)) {

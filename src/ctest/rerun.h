@@ -3,6 +3,7 @@
 #include <set>
 
 #include "ctest/others.h"
+#include "ctest/test.h"
 
 namespace gpu_sharding {
 
@@ -10,7 +11,8 @@ namespace gpu_sharding {
 /// those change with every setting, so they are set right by name before CTest reads them.
 class FailedLog {
  public:
-  /// The one that CTest will read, if there is one.
+  /// Returns the list that this CTest will read, if it reruns tests and some have failed. Throws if
+  /// the tests' numbers cannot be known.
   static std::optional<FailedLog> find(const CTestRun& run);
 
   /// With each batch replaced by its cases.

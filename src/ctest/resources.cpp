@@ -1,8 +1,8 @@
 #include "ctest/resources.h"
 
+#include "base/cmake_code.h"
 #include "base/hash.h"
 #include "base/json.h"
-#include "ctest/test.h"
 #include "os/files.h"
 
 namespace gpu_sharding {

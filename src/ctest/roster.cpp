@@ -1,17 +1,12 @@
 #include "ctest/roster.h"
 
-#include <set>
-
-#include "base/hash.h"
-#include "ctest/cases.h"
-#include "plan/jobs.h"
 #include "plan/reasons.h"
 
 namespace gpu_sharding {
 namespace {
 
-Roster::Matrix without_fates(const Matrix& matrix) {
-  Roster::Matrix copy{matrix.name, matrix.label, matrix.options.serves_fixture(), {}, {}, {}};
+Roster::Matrix without_placements(const Matrix& matrix) {
+  Roster::Matrix copy{matrix.name, matrix.label, matrix.options.serves_fixture()};
   for (const Axis& axis : matrix.axes) copy.axes.push_back(axis.labels);
   for (const Parameter& parameter : matrix.parameters) {
     copy.parameters.push_back({parameter.name, parameter.axis, {}});
@@ -25,45 +20,55 @@ class RosterMaker {
  public:
   RosterMaker(const Plan& plan, const Invocation& invocation)
       : plan_(plan),
-        invocation_(invocation),
-        selector_(plan.machine, plan.settings),
-        own_shards_(plan.settings.sharding.own()) {}
+        rules_(plan.machine, plan.settings),
+        filtered_("not selected by ctest " + shell_line(invocation.filter_arguments)) {}
 
-  Expectation make() {
-    for (const MatrixPlan& part : plan_.matrices) {
-      Roster::Matrix matrix = without_fates(*part.matrix);
-      Case current(*part.matrix, plan_.machine);
-      wanted_.clear();
-      for (size_t index = 0; index < part.cases.size(); ++index)
-        matrix.fates.push_back(fate_of(current, index, part.cases[index]));
-      result_.roster.matrices.push_back(std::move(matrix));
+  void add(const MatrixSelection& selected) {
+    const MatrixPlan& part = *selected.part;
+    Roster::Matrix matrix = without_placements(*part.matrix);
+    size_t placed = 0;
+    // The format has a place for every combination, even for one that the plan has no case for.
+    const auto leave_out_up_to = [&](size_t combination) {
+      if (combination > placed) matrix.place(combination - placed, because("not in the plan"));
+      placed = combination + 1;
+    };
+    Case current(*part.set, plan_.machine);
+    Rows rows(matrix.axes.size());
+    auto expected = selected.expected.begin();
+    for (CaseNumber number = 0; number < part.cases.size(); ++number) {
+      part.set->read_rows(number, rows);
+      leave_out_up_to(matrix.combination_of(rows));
+      if (expected != selected.expected.end() && expected->number == number) {
+        matrix.place(1, Roster::InShard{part.cases[number].shard});
+        ++expected;
+      } else {
+        matrix.place(1, left_out(current, number, part.cases[number]));
+      }
     }
-    result_.shards = own_shards_;
-    if (!matched_shards_.empty())
-      result_.shards.assign(matched_shards_.begin(), matched_shards_.end());
-    return std::move(result_);
+    leave_out_up_to(matrix.combination_count());
+    roster_.matrices.push_back(std::move(matrix));
   }
+
+  Roster take() { return std::move(roster_); }
 
  private:
-  Roster::Fate fate_of(Case& current, size_t index, const CasePlan& planned) {
-    const Skip skip = plan_.skip_of(planned).value_or(Skip::Shard);
+  Roster::LeftOut left_out(Case& current, CaseNumber number, const CasePlan& planned) {
+    if (planned.barred) {
+      current.seek(number);
+      return barred(current, *planned.barred);
+    }
+    const auto skip = plan_.skip_of(planned);
     if (skip == Skip::Sampled) return because(not_sampled_);
-    if (skip == Skip::Level) return because(outside_level_);
-    current.seek(index);
-    if (skip != Skip::Shard) return barred(current, skip);
-    current.bind(planned.group);
-    if (invocation_.is_understood() && !is_wanted(current, planned)) return because(filtered_);
-    result_.planned_hash = scramble(result_.planned_hash ^ planned.name_hash);
-    return {true, planned.shard};
+    return because(skip == Skip::Level ? outside_level_ : filtered_);
   }
 
-  Roster::Fate barred(Case& current, Skip skip) {
+  Roster::LeftOut barred(Case& current, Skip skip) {
     // A reason can name the case's values, and so be different for each of a million.
     constexpr size_t kMostReasons = 200;
     try {
-      const Judgement& judgement = selector_.judge(current);
+      const Eligibility& eligibility = rules_.evaluate(current);
       const std::string reason =
-          barred_reason(current, judgement, judgement.barred.value_or(Decision()));
+          barred_reason(current, eligibility, eligibility.barred.value_or(Decision()));
       if (reasons_.size() < kMostReasons || reasons_.count(reason) != 0) return because(reason);
     } catch (const Error&) {
       // A reason that cannot be worded must not stop the run.
@@ -71,50 +76,27 @@ class RosterMaker {
     return because(skip_label(skip));
   }
 
-  Roster::Fate because(const std::string& reason) {
+  Roster::LeftOut because(const std::string& reason) {
     const auto [entry, is_new] = reasons_.try_emplace(reason, reasons_.size());
-    if (is_new) result_.roster.reasons.push_back(reason);
-    return {false, entry->second};
-  }
-
-  bool is_wanted(const Case& current, const CasePlan& planned) {
-    const auto [entry, is_new] =
-        wanted_.try_emplace({planned.levels, planned.large, xfail_rule(current) != nullptr});
-    if (is_new) entry->second = matches_in_an_own_shard(current, planned);
-    return entry->second &&
-           (!invocation_.filters_names() || invocation_.matches_name(current.name()));
-  }
-
-  /// A filter on the shard's label says which shard this start is, and not what the run wants.
-  bool matches_in_an_own_shard(const Case& current, CasePlan planned) {
-    bool matches = false;
-    for (const uint32_t shard : own_shards_) {
-      planned.shard = shard;
-      if (!invocation_.matches_labels(labels_of(plan_, current, planned))) continue;
-      matched_shards_.insert(shard);
-      matches = true;
-    }
-    return matches;
+    if (is_new) roster_.reasons.push_back(reason);
+    return {entry->second};
   }
 
   const Plan& plan_;
-  const Invocation& invocation_;
-  Selector selector_;
-  const std::vector<uint32_t> own_shards_;
+  RuleEvaluator rules_;
   const std::string not_sampled_ = "not sampled";
   const std::string outside_level_ = outside_level_reason(plan_.settings);
-  const std::string filtered_ =
-      "not selected by ctest " + shell_line(invocation_.filter_arguments());
-  std::map<std::tuple<LevelSet, bool, bool>, bool> wanted_;
+  const std::string filtered_;
   std::map<std::string, uint32_t> reasons_;
-  std::set<uint32_t> matched_shards_;
-  Expectation result_;
+  Roster roster_;
 };
 
 }  // namespace
 
-Expectation expectation_of(const Plan& plan, const Invocation& invocation) {
-  return RosterMaker(plan, invocation).make();
+Roster roster_of(const Selection& selection, const Invocation& invocation) {
+  RosterMaker maker(*selection.plan, invocation);
+  for (const MatrixSelection& matrix : selection.matrices) maker.add(matrix);
+  return maker.take();
 }
 
 }  // namespace gpu_sharding

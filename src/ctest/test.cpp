@@ -1,8 +1,10 @@
 #include "ctest/test.h"
 
+#include "base/cmake_code.h"
+
 namespace gpu_sharding {
 
-Test statement(std::string name, Verdict verdict, std::string message, Strings labels) {
+Test message_test(std::string name, Verdict verdict, std::string message, Strings labels) {
   Test test{std::move(name), {"say", verdict_name(verdict), std::move(message)}, std::move(labels)};
   if (verdict == Verdict::Skipped) test.properties["SKIP_RETURN_CODE"] = cat(kSkipExitCode);
   return test;
@@ -18,20 +20,6 @@ std::string test_script(const Test& test, const std::string& launcher) {
     script += cat(" ", cmake_argument(property), " ", cmake_argument(value));
   }
   return script + ")\n";
-}
-
-std::string cmake_argument(std::string_view text) {
-  // Brackets would be simpler, but they drop a leading newline and a carriage return before one.
-  std::string quoted = "\"";
-  for (const char c : text) {
-    if (c == '\r') {
-      quoted += "\\r";
-      continue;
-    }
-    if (c == '\\' || c == '"' || c == '$') quoted += '\\';
-    quoted += c;
-  }
-  return quoted + "\"";
 }
 
 }  // namespace gpu_sharding

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "model/job.h"
+#include "job/outcome.h"
 
 namespace gpu_sharding {
 
@@ -18,13 +18,10 @@ struct Test {
 
 using TestSink = std::function<void(const Test&)>;
 
-/// A test that only prints `message` and gives `verdict`.
-Test statement(std::string name, Verdict verdict, std::string message, Strings labels);
+/// Returns a test that only prints `message` and gives `verdict`.
+Test message_test(std::string name, Verdict verdict, std::string message, Strings labels);
 
 /// The CTest script commands that register the test. Any text arrives unchanged.
 std::string test_script(const Test& test, const std::string& launcher);
-
-/// `text` as one argument of a CMake command.
-std::string cmake_argument(std::string_view text);
 
 }  // namespace gpu_sharding

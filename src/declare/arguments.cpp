@@ -35,7 +35,7 @@ std::optional<std::string> near_keyword(std::string_view word, const Keywords& k
 
 Arguments::Arguments(const Declaration& declaration, Positionals positionals,
                      const Keywords& keywords)
-    : declaration_(&declaration) {
+    : declaration_(&declaration), command_(command_of(declaration)) {
   const Strings& words = declaration.call->arguments;
   size_t at = 0;
   for (; at < std::min(words.size(), positionals.most); ++at) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/manifest.h"
+#include "declare/command.h"
 
 namespace gpu_sharding {
 
@@ -36,6 +36,7 @@ class Arguments {
   Arguments(const Declaration& declaration, Positionals positionals, const Keywords& keywords);
 
   const Declaration& declaration() const { return *declaration_; }
+  Command command() const { return command_; }
   const Strings& positionals() const { return positionals_; }
 
   bool has(std::string_view keyword) const { return found_.count(keyword) != 0; }
@@ -58,6 +59,7 @@ class Arguments {
   [[noreturn]] void refuse_stray(const std::string& word, const Keywords& keywords) const;
 
   const Declaration* declaration_;
+  Command command_;
   Strings positionals_;
   std::map<std::string_view, std::vector<size_t>> found_;
 };

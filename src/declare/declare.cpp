@@ -2,16 +2,16 @@
 
 #include "base/number.h"
 #include "base/suggest.h"
-#include "declare/commands.h"
 #include "declare/names.h"
 #include "declare/options.h"
 #include "declare/parameters.h"
 #include "declare/rules.h"
+#include "declare/signatures.h"
 #include "declare/sources.h"
 #include "declare/variants.h"
 #include "expr/builtins.h"
 #include "expr/parse.h"
-#include "model/labels.h"
+#include "settings/labels.h"
 
 namespace gpu_sharding {
 namespace {
@@ -51,12 +51,12 @@ class SuiteBuilder {
     }
     errors_.throw_if_any();
     if (variants_of_directory) keep_matrices_with_variants(*variants_of_directory);
-    for (const Arguments& call : calls_) errors_.attempt([&] { file_owner(call); });
+    for (const Arguments& call : calls_) errors_.attempt([&] { read_declaring_call(call); });
     errors_.throw_if_any();
-    for (const Arguments& call : calls_) errors_.attempt([&] { file_with_matrix(call); });
+    for (const Arguments& call : calls_) errors_.attempt([&] { read_referring_call(call); });
     errors_.throw_if_any();
     check_size();
-    for (auto& entry : groups_) {
+    for (auto& entry : matrices_) {
       errors_.attempt([&] { suite_.matrices.push_back(build_matrix(entry.first, entry.second)); });
     }
     errors_.throw_if_any();
@@ -68,7 +68,7 @@ class SuiteBuilder {
 
  private:
   /// The calls that concern one matrix.
-  struct Group {
+  struct MatrixCalls {
     const Arguments* own = nullptr;
     std::vector<const Arguments*> parameters = {};
     std::vector<const Arguments*> rules = {};
@@ -82,76 +82,89 @@ class SuiteBuilder {
     }
   };
 
-  static const std::string& command_of(const Arguments& call) {
-    return call.declaration().call->command;
-  }
-
   static std::string matrix_of(const Arguments& call) {
     if (call.has("NAME")) return call.all("NAME")[0];
-    return command_of(call) == "define" || call.positionals().empty() ? "" : call.positionals()[0];
+    return call.command() == Command::Define || call.positionals().empty() ? ""
+                                                                           : call.positionals()[0];
   }
 
   void keep_matrices_with_variants(size_t directory) {
     Strings wanted = {""};
     for (const Arguments& call : calls_) {
-      if (command_of(call) == "variants" && call.declaration().directory == directory)
+      if (call.command() == Command::Variants && call.declaration().directory == directory)
         wanted.push_back(matrix_of(call));
     }
     const auto is_other = [&](const Arguments& call) { return !has(wanted, matrix_of(call)); };
     calls_.erase(std::remove_if(calls_.begin(), calls_.end(), is_other), calls_.end());
   }
 
-  /// Takes the calls that name no earlier matrix.
-  void file_owner(const Arguments& call) {
-    if (command_of(call) == "define") add_helper(helpers_, call);
-    if (command_of(call) == "install") call.require_one_of({"DESTINATION"});
-    if (command_of(call) == "defaults") {
-      check_defaults(call);
-      defaults_[call.declaration().directory].push_back(&call);
+  /// The first pass takes the calls that refer to no matrix, and those that declare one.
+  void read_declaring_call(const Arguments& call) {
+    switch (call.command()) {
+      case Command::Define: return add_helper(helpers_, call);
+      case Command::Install: return call.require_one_of({"DESTINATION"});
+      case Command::Defaults:
+        check_defaults(call);
+        return defaults_[call.declaration().directory].push_back(&call);
+      case Command::AddTest: call.require_one_of({"NAME"}); return add_matrix(call);
+      case Command::AddMatrix:
+      case Command::AddHarnessTests: return add_matrix(call);
+      default: return;
     }
-    if (!starts_with(command_of(call), "add_")) return;
-    if (call.positionals().empty()) call.require_one_of({"NAME"});
+  }
+
+  void add_matrix(const Arguments& call) {
     const std::string name = matrix_of(call);
     if (name.empty()) throw Error(call.place(), "the name is empty");
-    if (!groups_.emplace(name, Group{&call}).second) {
+    if (!matrices_.emplace(name, MatrixCalls{&call}).second) {
       throw Error(call.place(), cat("the name ", quote(name), " is repeated"),
                   "each matrix and test needs a name of its own in the whole build");
     }
   }
 
-  void file_with_matrix(const Arguments& call) {
-    const std::string& command = command_of(call);
-    if (command == "add_gtests") {
-      groups_.at(matrix_of(call))
-          .add_source(call, source_gtests(defaults_then(call), manifest_, discovery_));
+  /// The second pass gives each other call to the matrix that it names, and reads tables and
+  /// listings.
+  void read_referring_call(const Arguments& call) {
+    switch (call.command()) {
+      case Command::AddHarnessTests:
+        return calls_of_matrix(call).add_source(
+            call, source_harness_cases(defaults_then(call), manifest_, discovery_));
+      case Command::Param: return add_parameter_call(calls_of_matrix(call), call);
+      case Command::Variants: return calls_of_matrix(call).variants.push_back(&call);
+      case Command::Level:
+      case Command::Mark:
+      case Command::Invalid:
+      case Command::Large:
+      case Command::Xfail: return calls_of_matrix(call).rules.push_back(&call);
+      default: return;
     }
-    if (command == "define" || call.positionals().empty() || starts_with(command, "add_")) return;
+  }
+
+  MatrixCalls& calls_of_matrix(const Arguments& call) {
     const std::string& name = call.positionals()[0];
-    const auto found = groups_.find(name);
-    if (found == groups_.end()) {
-      Strings known;
-      for (const auto& entry : groups_) known.push_back(entry.first);
-      throw Error(call.place(), cat("unknown matrix ", quote(name)),
-                  suggest(name, known, "the matrices are"));
-    }
-    Group& group = found->second;
-    if (command != "param")
-      return (command == "variants" ? group.variants : group.rules).push_back(&call);
+    if (const auto found = matrices_.find(name); found != matrices_.end()) return found->second;
+    Strings known;
+    for (const auto& entry : matrices_) known.push_back(entry.first);
+    throw Error(call.place(), cat("unknown matrix ", quote(name)),
+                suggest(name, known, "the matrices are"));
+  }
+
+  void add_parameter_call(MatrixCalls& calls, const Arguments& call) {
     check_parameter_call(call);
-    group.parameters.push_back(&call);
+    calls.parameters.push_back(&call);
     if (call.has("FILE") || call.has("COMMAND")) {
-      group.add_source(call, source_parameters(call, manifest_, discovery_));
+      calls.add_source(call, source_parameters(call, manifest_, discovery_));
     } else {
-      group.cases *= count_rows(call);
+      calls.cases *= count_rows(call);
     }
   }
 
   void check_size() const {
     double total = 0;
-    const Group* largest = nullptr;
-    for (const auto& [name, group] : groups_) {
-      total += group.cases;
-      if (largest == nullptr || group.cases > largest->cases) largest = &group;
+    const MatrixCalls* largest = nullptr;
+    for (const auto& [name, calls] : matrices_) {
+      total += calls.cases;
+      if (largest == nullptr || calls.cases > largest->cases) largest = &calls;
     }
     if (total <= kMostCases) return;
     const auto show = [](double count) {
@@ -174,50 +187,50 @@ class SuiteBuilder {
     return calls;
   }
 
-  static void add_axes(Matrix& matrix, Definitions& derived, Group& group) {
-    for (const auto& [call, axis] : group.sourced) {
+  static void add_axes(Matrix& matrix, Definitions& derived, MatrixCalls& calls) {
+    for (const auto& [call, axis] : calls.sourced) {
       matrix.is_listed_late = matrix.is_listed_late || !call->has("FILE");
       if (axis.failure) matrix.listing_failure = axis.failure;
     }
-    if (group.sourced.count(group.own) != 0)
-      add_gtests(matrix, *group.own, std::move(group.sourced.at(group.own).table));
-    for (const Arguments* call : group.parameters) {
-      if (group.sourced.count(call) == 0) {
+    if (calls.sourced.count(calls.own) != 0)
+      add_harness_cases(matrix, *calls.own, std::move(calls.sourced.at(calls.own)));
+    for (const Arguments* call : calls.parameters) {
+      if (calls.sourced.count(call) == 0) {
         add_parameters(matrix, derived, *call);
       } else {
-        add_axis(matrix, derived, std::move(group.sourced.at(call).table), call->place());
+        add_axis(matrix, derived, std::move(calls.sourced.at(call).table), call->place());
         add_programs(matrix, *call);
       }
     }
   }
 
-  Matrix build_matrix(const std::string& name, Group& group) {
+  Matrix build_matrix(const std::string& name, MatrixCalls& calls) {
     Matrix matrix;
     matrix.name = name;
-    matrix.place = group.own->place();
-    matrix.directory = group.own->declaration().directory;
+    matrix.place = calls.own->place();
+    matrix.directory = calls.own->declaration().directory;
     matrix.levels.resize(settings_.levels.size());
     Definitions derived;
-    add_axes(matrix, derived, group);
+    add_axes(matrix, derived, calls);
 
-    const std::vector<const Arguments*> option_calls = defaults_then(*group.own);
+    const std::vector<const Arguments*> option_calls = defaults_then(*calls.own);
     const Arguments& ranks_call = nearest(option_calls, "RANKS");
     if (ranks_call.has("RANKS")) add_ranks_parameter(matrix, derived, ranks_call);
 
     Scope scope(name, matrix.parameters, derived, helpers_, suite_.warnings);
     const Context context{manifest_, settings_, scope, suite_.warnings,
-                          launch_names(ranks_call.has("RANKS"), !group.variants.empty())};
-    for (const Arguments* call : group.parameters) lint_values(*call, suite_.warnings);
+                          launch_names(ranks_call.has("RANKS"), !calls.variants.empty())};
+    for (const Arguments* call : calls.parameters) lint_values(*call, suite_.warnings);
     for (const auto& [parameter, definition] : derived) {
       matrix.derived[parameter] = scope.resolve_definition(definition);
     }
     errors_.attempt([&] {
-      read_command(matrix, *group.own, context);
-      for (const Arguments* call : group.variants) add_variants(matrix, *call, context);
+      read_command(matrix, *calls.own, context);
+      for (const Arguments* call : calls.variants) add_variants(matrix, *call, context);
     });
     errors_.attempt([&] { matrix.options = read_options(option_calls, context); });
-    add_configuration_rule(matrix, *group.own, context);
-    for (const Arguments* call : group.rules) {
+    add_configuration_rule(matrix, *calls.own, context);
+    for (const Arguments* call : calls.rules) {
       errors_.attempt([&] { add_rule(matrix, *call, context); });
     }
     return matrix;
@@ -228,7 +241,7 @@ class SuiteBuilder {
   const Discovery& discovery_;
   std::vector<Arguments> calls_;
   std::vector<std::vector<const Arguments*>> defaults_;  ///< By directory.
-  std::map<std::string, Group> groups_;
+  std::map<std::string, MatrixCalls> matrices_;
   Definitions helpers_;
   ErrorCollector errors_;
   Suite suite_;
@@ -250,8 +263,8 @@ Expression declare_eval(const Manifest& manifest) {
   Definitions helpers;
   for (const Declaration& declaration : manifest.declarations) {
     const Arguments arguments = read_arguments(declaration);
-    if (declaration.call->command == "define") add_helper(helpers, arguments);
-    if (declaration.call->command != "eval") continue;
+    if (arguments.command() == Command::Define) add_helper(helpers, arguments);
+    if (arguments.command() != Command::Eval) continue;
     const std::vector<Parameter> no_parameters;
     const Definitions no_derived;
     std::vector<Error> warnings;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "declare/discovery.h"
+#include "declare/manifest.h"
 #include "declare/suite.h"
-#include "model/manifest.h"
-#include "model/table.h"
 
 namespace gpu_sharding {
 

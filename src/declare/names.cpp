@@ -80,10 +80,10 @@ Strings row_labels(const std::vector<Parameter>& parameters, size_t first) {
       "remove one, or its cases would run twice under one name");
 }
 
-Strings gtest_labels(const Strings& full_names) {
+Strings harness_labels(const std::vector<CaseId>& ids) {
   Strings labels;
-  for (const std::string& name : full_names) labels.push_back("/" + safe_text(name));
-  disambiguate(labels, [&](size_t row) { return "/" + full_names[row]; });
+  for (const CaseId& id : ids) labels.push_back("/" + safe_text(id));
+  disambiguate(labels, [&](size_t row) { return "/" + ids[row]; });
   return labels;
 }
 
@@ -100,7 +100,7 @@ void label_matrices(std::vector<Matrix>& matrices, const Strings& other_tests) {
     matrix.label = labels[i];
     const bool single = matrix.parameters.empty();
     std::string start = single ? matrix.label : matrix.label + "/";
-    if (!single && !matrix.gtest_batch) start += matrix.parameters[0].name + "=";
+    if (!single && matrix.axes[0].names_parameters) start += matrix.parameters[0].name + "=";
     // CTest takes a test named PROPERTIES for the keyword, and drops its properties.
     if (starts_with(start, kOwnTestPrefix) || start == "PROPERTIES") {
       throw Error(matrix.place, cat("the name ", quote(matrix.name), " is reserved"),

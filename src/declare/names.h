@@ -1,7 +1,7 @@
 #pragma once
 
+#include "declare/manifest.h"
 #include "declare/suite.h"
-#include "model/manifest.h"
 
 // Test names hold only `A-Za-z0-9_./=,:-`, so that they are safe in `ctest -R`. Where replacing
 // other characters makes two names the same, a hash of the original text tells them apart.
@@ -14,8 +14,8 @@ constexpr std::string_view kOwnTestPrefix = "gpu_sharding/";
 /// Throws if a row is repeated.
 Strings row_labels(const std::vector<Parameter>& parameters, size_t first);
 
-/// `/Suite.Case` for each of these names, which are all different.
-Strings gtest_labels(const Strings& full_names);
+/// Returns the part of a case's name for each of a test framework's ids, which are all different.
+Strings harness_labels(const std::vector<CaseId>& ids);
 
 /// Gives each matrix its label. Throws if a case could get the name of another test.
 void label_matrices(std::vector<Matrix>& matrices, const Strings& other_tests);

@@ -4,7 +4,7 @@
 
 #include "declare/properties.h"
 #include "expr/parse.h"
-#include "model/labels.h"
+#include "settings/labels.h"
 
 namespace gpu_sharding {
 namespace {

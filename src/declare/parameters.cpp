@@ -5,8 +5,8 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "declare/names.h"
+#include "expr/literal.h"
 #include "expr/parse.h"
-#include "model/literal.h"
 
 namespace gpu_sharding {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "declare/context.h"
-#include "model/table.h"
+#include "expr/table.h"
 
 namespace gpu_sharding {
 

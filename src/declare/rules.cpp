@@ -65,8 +65,8 @@ void add_level(Matrix& matrix, const Arguments& arguments, const Context& contex
     throw Error(cat("unknown sampler ", quote(sampler)),
                 suggest(sampler, {"covering", "random"}, "the samplers are"));
   }
-  rule.covering = sampler == "covering";
-  if (!rule.covering && arguments.has("STRENGTH"))
+  rule.sampler = sampler == "covering" ? Sampler::Covering : Sampler::Random;
+  if (rule.sampler == Sampler::Random && arguments.has("STRENGTH"))
     throw Error("STRENGTH needs the covering sampler");
   rule.filter = read_predicate(arguments, "FILTER", context.scope);
 }
@@ -140,13 +140,13 @@ void add_xfail(Matrix& matrix, const Arguments& arguments, const Context& contex
 }  // namespace
 
 void add_rule(Matrix& matrix, const Arguments& arguments, const Context& context) {
-  const std::string& command = arguments.declaration().call->command;
+  const Command command = arguments.command();
   at_place(arguments.place(), [&] {
-    if (command == "level") add_level(matrix, arguments, context);
-    if (command == "mark") add_mark(matrix, arguments, context);
-    if (command == "xfail") add_xfail(matrix, arguments, context);
-    if (command == "large") matrix.large.push_back(read_condition(arguments, context));
-    if (command == "invalid") {
+    if (command == Command::Level) add_level(matrix, arguments, context);
+    if (command == Command::Mark) add_mark(matrix, arguments, context);
+    if (command == Command::Xfail) add_xfail(matrix, arguments, context);
+    if (command == Command::Large) matrix.large.push_back(read_condition(arguments, context));
+    if (command == Command::Invalid) {
       matrix.invalid.push_back(
           {read_condition(arguments, context), read_reason(arguments, "REASON", context)});
     }

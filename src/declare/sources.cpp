@@ -4,16 +4,15 @@
 #include "declare/names.h"
 #include "declare/options.h"
 #include "declare/parameters.h"
-#include "model/gtest.h"
 
 namespace gpu_sharding {
 namespace {
 
 /// A lister that fails must not keep the other matrices from running.
 SourcedAxis try_listing(const Strings& names, const Place& place,
-                        const std::function<Table()>& list) {
+                        const std::function<SourcedAxis()>& list) {
   try {
-    return {at_place(place, list)};
+    return at_place(place, list);
   } catch (const NotBuilt& error) {
     return {{names, {}}, ListingFailure{error, true}};
   } catch (const Error& error) {
@@ -61,11 +60,11 @@ SourcedAxis source_parameters(const Arguments& call, const Manifest& manifest,
       {call.all_evaluated("COMMAND"), {}}, directory.binary_dir, call.declaration().emulator};
   if (const auto& file = call.declaration().target_file) lister.process.command[0] = *file;
   return try_listing(names, call.place("COMMAND"),
-                     [&] { return discovery.read_rows(lister, names); });
+                     [&] { return SourcedAxis{discovery.read_rows(lister, names)}; });
 }
 
-SourcedAxis source_gtests(const std::vector<const Arguments*>& calls, const Manifest& manifest,
-                          const Discovery& discovery) {
+SourcedAxis source_harness_cases(const std::vector<const Arguments*>& calls,
+                                 const Manifest& manifest, const Discovery& discovery) {
   const Arguments& call = *calls.back();
   call.require_one_of({"TARGET"});
   for (const Arguments* options : calls) {
@@ -74,7 +73,9 @@ SourcedAxis source_gtests(const std::vector<const Arguments*>& calls, const Mani
                 "ENVIRONMENT_MODIFICATION would not reach the listing of the cases",
                 "use ENVIRONMENT");
   }
-  if (!discovery.list_gtests) return {{gtest_parameters(), {}}};
+  const Harness& harness = *harness_of(call.declaration());
+  const Strings& names = harness.traits().parameters;
+  if (!discovery.list_cases) return {{names, {}}};
   Lister lister{{{call.declaration().target_file.value_or("")}, constant_environment(calls)},
                 manifest.directories[call.declaration().directory].binary_dir,
                 call.declaration().emulator};
@@ -83,31 +84,38 @@ SourcedAxis source_gtests(const std::vector<const Arguments*>& calls, const Mani
   const Strings working = nearest(calls, "WORKING_DIRECTORY").all_evaluated("WORKING_DIRECTORY");
   if (!working.empty() && is_constant(working.back()))
     lister.directory = resolved(working.back(), lister.directory);
-  return try_listing(gtest_parameters(), call.place(),
-                     [&] { return discovery.list_gtests(lister); });
+  return try_listing(names, call.place(), [&] {
+    SourcedAxis axis{{names, {}}, {}, discovery.list_cases(harness, lister)};
+    for (const ListedCase& listed : axis.cases) {
+      for (const std::string& value : listed.values)
+        axis.table.cells.push_back({Value::of_string(value), value});
+    }
+    return axis;
+  });
 }
 
-void add_gtests(Matrix& matrix, const Arguments& call, Table table) {
+void add_harness_cases(Matrix& matrix, const Arguments& call, SourcedAxis axis) {
   const std::string batch = call.one("BATCH").value_or("1");
   if (parse_integer(batch).value_or(0) < 1) {
     throw Error(call.place("BATCH"), cat(quote(batch), " is not a number of cases"),
                 "write 1 or more");
   }
-  matrix.gtest_batch = static_cast<size_t>(parse_integer(batch).value_or(1));
-
-  Strings full_names;
+  const Harness::Traits& traits = harness_of(call.declaration())->traits();
+  HarnessCases cases{traits.name, static_cast<size_t>(parse_integer(batch).value_or(1)), {}};
   Mark disabled;
   disabled.condition.place = call.place();
   disabled.rows = AxisRows{0, {}};
-  disabled.skip = Template::literal("disabled in GoogleTest");
-  for (size_t at = 0; at < table.cells.size(); at += table.names.size()) {
-    const std::string& suite = table.cells[at].text;
-    const std::string& name = table.cells[at + 1].text;
-    full_names.push_back(cat(suite, ".", name));
-    disabled.rows->marked.push_back(is_disabled_gtest(suite) || is_disabled_gtest(name));
+  disabled.skip = Template::literal("disabled in " + traits.title);
+  std::map<std::string_view, uint32_t> group_numbers;
+  std::vector<uint32_t> groups;
+  for (ListedCase& listed : axis.cases) {
+    cases.ids.push_back(std::move(listed.id));
+    groups.push_back(group_numbers.emplace(listed.group, group_numbers.size()).first->second);
+    disabled.rows->marked.push_back(listed.disabled);
   }
-  add_columns(matrix, {}, std::move(table), call.place());
-  matrix.axes.push_back({call.place(), gtest_labels(full_names)});
+  add_columns(matrix, {}, std::move(axis.table), call.place());
+  matrix.axes.push_back({call.place(), harness_labels(cases.ids), false, std::move(groups)});
+  matrix.harness = std::move(cases);
   matrix.marks.push_back(std::move(disabled));
 }
 

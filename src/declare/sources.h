@@ -1,26 +1,27 @@
 #pragma once
 
 #include "declare/context.h"
-#include "model/table.h"
+#include "declare/discovery.h"
 
 namespace gpu_sharding {
 
-/// An axis from a file, from a program's output, or from a GoogleTest listing. Without rows, it is
-/// either not listed yet or has a failure.
+/// An axis from a file, from a program's output, or from a test framework's listing. Without rows,
+/// it is either not listed yet or has a failure.
 struct SourcedAxis {
   Table table;
   std::optional<ListingFailure> failure = {};
+  Listing cases = {};  ///< What else a test framework has said of each row.
 };
 
-/// For `gpu_sharding_param` with `FILE` or `COMMAND`. A bad file throws.
+/// Reads the rows of a `gpu_sharding_param` call with `FILE` or `COMMAND`. A bad file throws.
 SourcedAxis source_parameters(const Arguments& call, const Manifest& manifest,
                               const Discovery& discovery);
 
-/// For `gpu_sharding_add_gtests`. `calls` are its defaults and then the call itself.
-SourcedAxis source_gtests(const std::vector<const Arguments*>& calls, const Manifest& manifest,
-                          const Discovery& discovery);
+/// Lists the cases of a test framework's matrix. `calls` are its defaults and then its own call.
+SourcedAxis source_harness_cases(const std::vector<const Arguments*>& calls,
+                                 const Manifest& manifest, const Discovery& discovery);
 
-/// Makes the matrix a GoogleTest matrix of these cases.
-void add_gtests(Matrix& matrix, const Arguments& call, Table table);
+/// Makes the listed cases the matrix's first axis, and marks those that the framework disables.
+void add_harness_cases(Matrix& matrix, const Arguments& call, SourcedAxis axis);
 
 }  // namespace gpu_sharding

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "declare/manifest.h"
+#include "declare/ratio.h"
+#include "device/arch.h"
 #include "expr/template.h"
-#include "model/arch.h"
-#include "model/job.h"
-#include "model/manifest.h"
-#include "model/ratio.h"
-#include "model/settings.h"
+#include "job/job.h"
+#include "settings/settings.h"
 
 // What a project declared, checked and with its expressions resolved.
 namespace gpu_sharding {
@@ -15,6 +15,11 @@ struct Axis {
   Place place;
   /// For each row, its part of a case's name, such as `/m=64/n=128`.
   Strings labels;
+  /// Whether a label has the parameters' names. The cases of a test framework go by their own.
+  bool names_parameters = true;
+  /// The group of each row, counted from 0, where rows are so alike that a sample need only cover
+  /// the groups. It is empty if every row stands for itself.
+  std::vector<uint32_t> groups = {};
 
   size_t rows() const { return labels.size(); }
 };
@@ -76,6 +81,13 @@ struct Variants {
   std::map<std::string, std::string> files;  ///< By target, once CMake has generated them.
 };
 
+/// The cases of a test framework, which are a matrix's first axis.
+struct HarnessCases {
+  std::string name;         ///< The harness's name.
+  size_t batch = 1;         ///< The most cases that may share a process.
+  std::vector<CaseId> ids;  ///< There is one for each row of the axis.
+};
+
 /// Why a program did not list a matrix's cases.
 struct ListingFailure {
   Error error;
@@ -96,11 +108,13 @@ struct Budget {
 /// How much of its pool a level takes.
 using Share = std::variant<Ratio, Count, Strength, Budget>;
 
+enum class Sampler { Covering, Random };
+
 struct LevelRule {
   Place place;  ///< Empty for a level without a `gpu_sharding_level` call.
   Share share;
   std::vector<Template> per = {};  ///< The share applies within each combination of these.
-  bool covering = true;
+  Sampler sampler = Sampler::Covering;
   std::optional<Expression> filter;
 };
 
@@ -149,7 +163,7 @@ struct Matrix {
 
   Strings programs;  ///< The names that it runs, which may be targets.
   std::optional<Variants> variants;
-  std::optional<size_t> gtest_batch;  ///< For a GoogleTest matrix, the most cases in a process.
+  std::optional<HarnessCases> harness;
 
   /// Whether a program lists its cases when CTest starts. Until then, or if that fails, it has
   /// none.
@@ -166,7 +180,7 @@ struct Matrix {
   std::vector<Condition> large;
   std::vector<XfailRule> xfail;
 
-  size_t case_count() const {
+  size_t combination_count() const {
     size_t count = 1;
     for (const Axis& axis : axes) count *= axis.rows();
     return count;

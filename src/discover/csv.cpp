@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/error.h"
 #include "base/number.h"
 #include "discover/sheet_value.h"
 

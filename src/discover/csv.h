@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/table.h"
+#include "expr/table.h"
 
 namespace gpu_sharding {
 

@@ -1,8 +1,9 @@
 #include "discover/json_rows.h"
 
+#include "base/error.h"
 #include "base/json.h"
 #include "base/number.h"
-#include "model/literal.h"
+#include "expr/literal.h"
 
 namespace gpu_sharding {
 namespace {

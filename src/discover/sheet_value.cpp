@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
-#include "model/literal.h"
+#include "expr/literal.h"
 
 namespace gpu_sharding {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/value.h"
+#include "expr/value.h"
 
 namespace gpu_sharding {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/device.h"
-#include "model/value.h"
+#include "device/device.h"
+#include "expr/value.h"
 
 namespace gpu_sharding {
 

@@ -1,8 +1,8 @@
 #include "expr/builtins.h"
 
 #include "base/regex.h"
+#include "device/dtype.h"
 #include "expr/operators.h"
-#include "model/dtype.h"
 
 namespace gpu_sharding {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/number.h"
-#include "model/literal.h"
+#include "expr/literal.h"
 
 namespace gpu_sharding {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/value.h"
+#include "expr/value.h"
 
 // Python's operators over 64-bit integers. Each function throws an `Error` without a place for
 // operands of the wrong kind, an overflow or a division by zero.

@@ -1,7 +1,7 @@
 #include "expr/parse.h"
 
 #include "expr/lex.h"
-#include "model/literal.h"
+#include "expr/literal.h"
 
 namespace gpu_sharding {
 namespace {

@@ -4,7 +4,7 @@
 #include "base/suggest.h"
 #include "expr/builtins.h"
 #include "expr/lint.h"
-#include "model/literal.h"
+#include "expr/literal.h"
 
 namespace gpu_sharding {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/manifest.h"
+#include "declare/manifest.h"
 
 namespace gpu_sharding {
 

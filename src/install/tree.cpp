@@ -1,13 +1,14 @@
 #include "install/tree.h"
 
 #include "os/files.h"
+#include "settings/table.h"
 
 namespace gpu_sharding {
 namespace {
 
 void relocate(Declaration& declaration, const Manifest& manifest, const Relocation& relocation) {
   Call call = *declaration.call;
-  if (const auto table = table_argument(call))
+  if (const auto table = table_argument(declaration))
     call.arguments[*table] = table_path(manifest, declaration, *table);
   call.file = cat(kTreeToken, relocation.place_of(call.file));
   for (std::string& argument : call.arguments) argument = relocation.relocated(argument);
@@ -17,6 +18,18 @@ void relocate(Declaration& declaration, const Manifest& manifest, const Relocati
   if (auto& file = declaration.target_file) file = relocation.relocated(*file);
   if (auto& mpiexec = declaration.mpiexec)
     mpiexec->program = relocation.relocated(mpiexec->program);
+}
+
+SettingTexts installed_settings(const SettingTexts& configured, const Relocation& relocation) {
+  SettingTexts kept;
+  for (const auto& [name, text] : configured) {
+    const Setting* setting = find_setting(name);
+    if (setting == nullptr || text.empty() || setting->installed == Setting::Installed::Dropped)
+      continue;
+    if (setting->installed != Setting::Installed::KeptIfAuto || lower(text) == "auto")
+      kept[name] = relocation.relocated(text);
+  }
+  return kept;
 }
 
 }  // namespace
@@ -33,15 +46,7 @@ Manifest installed_manifest(Manifest manifest, const Relocation& relocation,
     directory.binary_dir = relocation.relocated(directory.binary_dir);
     directory.source_dir = cat(kTreeToken, relocation.place_of(directory.source_dir));
   }
-  for (const char* name : {"DEVICE", "TARGET_CC", "RUNTIME_SM", "RESULTS", "RUN", "RERUN"})
-    manifest.settings.erase(name);
-  if (lower(manifest.settings["SHARD"]) != "auto") manifest.settings.erase("SHARD");
-  for (auto setting = manifest.settings.begin(); setting != manifest.settings.end();) {
-    setting->second = relocation.relocated(setting->second);
-    const bool wanted = has(setting_names(), setting->first) || setting->first == "LEVELS";
-    setting =
-        wanted && !setting->second.empty() ? std::next(setting) : manifest.settings.erase(setting);
-  }
+  manifest.settings = installed_settings(manifest.settings, relocation);
   manifest.source_dir = relocation.relocated(manifest.source_dir);
   manifest.binary_dir = kTreeToken;
   if (manifest.multi_config) manifest.configurations = {configuration};

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "install/cargo.h"
+#include "install/contents.h"
 
 namespace gpu_sharding {
 

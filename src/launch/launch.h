@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/job.h"
+#include "job/job.h"
 
 namespace gpu_sharding {
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/number.h"
+#include "job/arguments.h"
 #include "launch/ranks.h"
 #include "os/environment.h"
 #include "os/files.h"
@@ -20,7 +21,7 @@ size_t own_rank(size_t ranks) {
               "it must set OMPI_COMM_WORLD_RANK, PMIX_RANK, PMI_RANK or SLURM_PROCID");
 }
 
-Json result_to_json(const RankResult& result) {
+Json result_to_json(const ProcessEnd& result) {
   Json::Object members = {
       {"pass", result.pass_found}, {"fail", result.fail_found}, {"xfail", result.xfail_found}};
   if (const auto* e = std::get_if<os::Exited>(&result.ending))
@@ -32,8 +33,8 @@ Json result_to_json(const RankResult& result) {
   return members;
 }
 
-RankResult result_from_json(const Json& json) {
-  RankResult result{os::Stopped{}, json.at("pass").boolean(), json.at("fail").boolean(),
+ProcessEnd result_from_json(const Json& json) {
+  ProcessEnd result{os::Stopped{}, json.at("pass").boolean(), json.at("fail").boolean(),
                     json.at("xfail").boolean()};
   if (const Json* code = json.find("code"))
     result.ending = os::Exited{static_cast<int>(code->integer())};
@@ -47,16 +48,15 @@ RankResult result_from_json(const Json& json) {
 Outcome run_with_mpi(const Job& job, const Sink& print) {
   const os::TemporaryFolder folder;
   // The case's variables may be meant for mpiexec, as OMPI_MCA_* are.
-  os::Command command{job.mpiexec, job.process_of(0).environment, job.directory};
+  os::Command command{job.mpiexec.value().command(job.ranks.value_or(1)),
+                      job.process_of(0).environment, job.directory};
   // In a file, because mpiexec gives some arguments, such as a colon, a meaning of its own.
   os::write_file(folder.path() + "/job", join(job_to_arguments(job), {"\0", 1}));
   command.arguments.insert(command.arguments.end(), {os::own_executable(), "rank", folder.path()});
   const os::Ending ending =
-      os::run_together({command},
-                       {job.timeout, [&](size_t, std::string_view piece) { print(piece); }})
-          .front();
+      os::run_one(command, {job.timeout, [&](size_t, std::string_view piece) { print(piece); }});
 
-  std::vector<RankResult> results(job.ranks.value_or(1));
+  std::vector<ProcessEnd> results(job.ranks.value_or(1));
   bool explained = false;
   Strings silent;
   for (size_t rank = 0; rank < results.size(); ++rank) {
@@ -70,16 +70,16 @@ Outcome run_with_mpi(const Job& job, const Sink& print) {
     explained = explained || fault_in(job, results[rank]) || has_skipped(job, results[rank]);
   }
   if (explained || (silent.empty() && os::exited_with(ending, 0))) return judge_run(job, results);
-  return {Verdict::Failed,
-          cat("FAILED: mpiexec ", os::describe(ending),
-              silent.empty() ? "" : ", and these ranks gave no result: " + join(silent, ", "))};
+  return failure(
+      cat("mpiexec ", os::describe(ending),
+          silent.empty() ? "" : ", and these ranks gave no result: " + join(silent, ", ")));
 }
 
 bool run_mpi_rank(const std::string& folder, const Sink& print) {
   Job job = job_from_arguments(split(os::read_file(folder + "/job"), '\0'));
   job.timeout.reset();
   const size_t rank = own_rank(job.ranks.value_or(1));
-  const RankResult result = run_ranks(job, {rank}, print).front();
+  const ProcessEnd result = run_ranks(job, {rank}, print).front();
   os::write_file(cat(folder, "/", rank), result_to_json(result).dump());
   return !fault_in(job, result);
 }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "harness/registry.h"
+
 namespace gpu_sharding {
 namespace {
 
@@ -52,15 +54,18 @@ class Transcript {
 
 os::Command command_of(const Job& job, size_t rank) {
   Process process = job.process_of(rank);
-  // With these inherited, a GoogleTest program runs only part of its cases, or none, and passes.
-  process.environment.insert(process.environment.begin(),
-                             {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX"});
+  // Any command may be a test framework's program, which these would make pass on a part of its
+  // cases.
+  for (const Harness* harness : all_harnesses()) {
+    const Strings& unwanted = harness->traits().sharding_variables;
+    process.environment.insert(process.environment.begin(), unwanted.begin(), unwanted.end());
+  }
   return {process.command, process.environment, job.directory};
 }
 
 }  // namespace
 
-std::vector<RankResult> run_ranks(const Job& job, const std::vector<size_t>& ranks,
+std::vector<ProcessEnd> run_ranks(const Job& job, const std::vector<size_t>& ranks,
                                   const Sink& print) {
   std::vector<os::Command> commands;
   std::vector<Transcript> transcripts;
@@ -73,13 +78,13 @@ std::vector<RankResult> run_ranks(const Job& job, const std::vector<size_t>& ran
   supervision.leave_background = job.sets_up_fixture;
   supervision.on_end = [&](size_t i, const os::Ending& ending) -> std::optional<double> {
     if (ranks.size() == 1) return std::nullopt;
-    const RankResult result = examine(job, ending, transcripts[i].kept());
+    const ProcessEnd result = examine(job, ending, transcripts[i].kept());
     if (fault_in(job, result)) return 0;
     return has_skipped(job, result) ? std::optional(kSecondsAfterSkip) : std::nullopt;
   };
   const std::vector<os::Ending> endings = os::run_together(commands, supervision);
 
-  std::vector<RankResult> results;
+  std::vector<ProcessEnd> results;
   for (size_t i = 0; i < ranks.size(); ++i) {
     transcripts[i].end_line();
     results.push_back(examine(job, endings[i], transcripts[i].kept()));

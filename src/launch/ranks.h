@@ -6,7 +6,7 @@ namespace gpu_sharding {
 
 /// Starts these ranks of the job together, and passes on their output, marked by rank if the job
 /// has ranks. When one fails or time runs out, the others are stopped.
-std::vector<RankResult> run_ranks(const Job& job, const std::vector<size_t>& ranks,
+std::vector<ProcessEnd> run_ranks(const Job& job, const std::vector<size_t>& ranks,
                                   const Sink& print);
 
 }  // namespace gpu_sharding

@@ -2,9 +2,10 @@
 
 #include <cmath>
 
-#include "model/record.h"
+#include "harness/registry.h"
+#include "journal/writer.h"
+#include "launch/verdict.h"
 #include "os/environment.h"
-#include "os/files.h"
 
 namespace gpu_sharding {
 namespace {
@@ -13,37 +14,6 @@ constexpr size_t kLongestTail = 8192;
 
 double to_tenths_of_milliseconds(double seconds) {
   return std::round(seconds * 1e4) / 1e4;
-}
-
-void append_records(Job job, const std::vector<CaseOutcome>& cases, double began,
-                    bool provisional) {
-  if (!job.recording) return;
-  const auto file = os::variable(job.recording->file_variable);
-  if (!file) return;
-  std::string lines;
-  for (const auto& [member, outcome, seconds, output] : cases) {
-    Record record;
-    record.name = member.test_name;
-    record.verdict = outcome.verdict;
-    record.note = outcome.note;
-    record.provisional = provisional;
-    if (seconds) record.seconds = to_tenths_of_milliseconds(*seconds);
-    record.began = to_tenths_of_milliseconds(began);
-    record.plan = job.recording->plan;
-    record.device = job.recording->device;
-    if (!job.visibility.empty())
-      record.visible = job.visibility[0].substr(job.visibility[0].find('=') + 1);
-    if (outcome.verdict == Verdict::Failed) {
-      OutputTail tail;
-      tail.add(output);
-      record.output = tail.text();
-      if (!member.gtest_name.empty()) job.gtest = member.gtest_name;
-      record.command = reproduction(job);
-    }
-    lines += record_to_line(record);
-    began += seconds.value_or(0);
-  }
-  os::append_to_file(*file, lines);
 }
 
 }  // namespace
@@ -57,17 +27,43 @@ std::string OutputTail::text() const {
   return kept_.size() > kLongestTail ? "[...]" + kept_.substr(kept_.size() - kLongestTail) : kept_;
 }
 
-void record_cases(Job job, const std::vector<CaseOutcome>& cases, double began) {
-  append_records(std::move(job), cases, began, false);
+Recorder::Recorder(const Job& job, const Batch& batch)
+    : job_(job), next_began_(os::clock_seconds()) {
+  if (!job.recording) return;
+  journal_ = os::variable(job.recording->journal_variable);
+  if (!os::variable(job.recording->repeats_variable())) return;
+  for (const BatchMember& member : batch)
+    add(member, failure("it was killed before it ended, as by ctest --timeout"));
+  for (Attempt& attempt : attempts_) attempt.provisional = true;
+  write();
 }
 
-void record_beginning(const Job& job, const std::vector<BatchMember>& members) {
-  if (!job.recording || !os::variable(job.recording->file_variable + kAgainSuffix)) return;
-  const Outcome killed{Verdict::Failed,
-                       "FAILED: it was killed before it ended, as by ctest --timeout"};
-  std::vector<CaseOutcome> cases;
-  for (const BatchMember& member : members) cases.push_back({member, killed, std::nullopt, ""});
-  append_records(job, cases, os::clock_seconds(), true);
+void Recorder::add(const BatchMember& member, Outcome outcome) {
+  if (!job_.recording) return;
+  Attempt attempt{member.test_name, std::move(outcome), to_tenths_of_milliseconds(next_began_),
+                  job_.recording->plan, job_.recording->device};
+  if (auto& seconds = attempt.outcome.seconds) {
+    next_began_ += *seconds;
+    seconds = to_tenths_of_milliseconds(*seconds);
+  }
+  if (job_.visibility) attempt.visible = join(job_.visibility->devices, ",");
+  if (attempt.outcome.verdict == Verdict::Failed) {
+    OutputTail tail;
+    tail.add(attempt.outcome.output.value_or(""));
+    attempt.outcome.output = tail.text();
+    attempt.command = reproduction_of(job_, member);
+  }
+  attempts_.push_back(std::move(attempt));
+}
+
+void Recorder::write() {
+  if (journal_) append_attempts(*journal_, attempts_);
+  attempts_.clear();
+}
+
+std::string reproduction_of(Job job, const BatchMember& member) {
+  job.case_id = member.id;
+  return reproduction(without_harness(std::move(job)));
 }
 
 }  // namespace gpu_sharding

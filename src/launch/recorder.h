@@ -1,6 +1,7 @@
 #pragma once
 
-#include "launch/gtests.h"
+#include "job/batch.h"
+#include "journal/attempt.h"
 
 namespace gpu_sharding {
 
@@ -14,11 +15,26 @@ class OutputTail {
   std::string kept_;
 };
 
-/// Adds cases that ran one after the other from `began` on to the results of this start of CTest,
-/// in one write, so that cases that end at the same time cannot mix. Throws if it cannot.
-void record_cases(Job job, const std::vector<CaseOutcome>& cases, double began);
+/// Makes attempts of one job's cases, and adds them to the journal of the CTest that started the
+/// job. A job that is run by hand has no journal.
+class Recorder {
+ public:
+  /// If this start of CTest repeats cases, the batch is recorded as failed until it has ended.
+  Recorder(const Job& job, const Batch& batch);
 
-/// If this start repeats cases, records these as failed until they end.
-void record_beginning(const Job& job, const std::vector<BatchMember>& members);
+  /// Takes the next case, which began when the one before it ended.
+  void add(const BatchMember& member, Outcome outcome);
+  /// Writes what has been added. Throws if it cannot.
+  void write();
+
+ private:
+  const Job& job_;
+  std::optional<std::string> journal_;
+  std::vector<Attempt> attempts_;
+  double next_began_;
+};
+
+/// Returns a shell line that runs this one case of the job without the launcher.
+std::string reproduction_of(Job job, const BatchMember& member);
 
 }  // namespace gpu_sharding

@@ -8,14 +8,14 @@ namespace gpu_sharding {
 namespace {
 
 template <class Kind>
-bool any_ended(const std::vector<RankResult>& results) {
-  return std::any_of(results.begin(), results.end(), [](const RankResult& result) {
+bool any_ended(const std::vector<ProcessEnd>& results) {
+  return std::any_of(results.begin(), results.end(), [](const ProcessEnd& result) {
     return std::holds_alternative<Kind>(result.ending);
   });
 }
 
 /// `rank 1 exited with code 3; ranks 0, 2 timed out after 5 s`, or without ranks just the fault.
-std::optional<std::string> describe_faults(const Job& job, const std::vector<RankResult>& results) {
+std::optional<std::string> describe_faults(const Job& job, const std::vector<ProcessEnd>& results) {
   std::map<std::string, Strings> ranks_by_fault;
   for (size_t rank = 0; rank < results.size(); ++rank) {
     if (const auto fault = fault_in(job, results[rank]))
@@ -50,47 +50,50 @@ std::string describe_expected(const ExpectedFailure& expected) {
 
 /// One rank must fail in the stated way. The others may fail in its wake.
 Outcome judge_expected_failure(const Job& job, const ExpectedFailure& expected,
-                               const std::vector<RankResult>& results, const std::string& faults) {
+                               const std::vector<ProcessEnd>& results, const std::string& faults) {
   bool output_fits = !expected.match;
   bool fits = false;
-  for (const RankResult& result : results) {
+  for (const ProcessEnd& result : results) {
     output_fits = output_fits || result.xfail_found;
     fits = fits || (fault_in(job, result) && ended_as_expected(expected, result.ending));
   }
   if (fits && output_fits && !any_ended<os::TimedOut>(results) &&
       !any_ended<os::NotStarted>(results)) {
-    return {Verdict::Skipped, cat("XFAIL: ", expected.reason)};
+    return {Verdict::Xfailed, cat("XFAIL: ", expected.reason)};
   }
-  return {Verdict::Failed, cat("FAILED: not in the expected way (", expected.reason, ")\n",
-                               "  expected: ", describe_expected(expected), "\n",
-                               "  actual:   ", faults, output_fits ? "" : ", without that output")};
+  return failure(cat("not in the expected way (", expected.reason, ")\n",
+                     "  expected: ", describe_expected(expected), "\n", "  actual:   ", faults,
+                     output_fits ? "" : ", without that output"));
 }
 
-Outcome judge_results(const Job& job, const std::vector<RankResult>& results) {
+Outcome judge_results(const Job& job, const std::vector<ProcessEnd>& results) {
   if (const auto faults = describe_faults(job, results)) {
     if (job.xfail) return judge_expected_failure(job, *job.xfail, results, *faults);
-    return {Verdict::Failed, "FAILED: " + *faults};
+    return failure(*faults);
   }
   for (size_t rank = 0; rank < results.size(); ++rank) {
     if (!has_skipped(job, results[rank])) continue;
     return {Verdict::Skipped, cat("SKIPPED: ", job.ranks ? cat("rank ", rank, " ") : "",
                                   os::describe(results[rank].ending))};
   }
-  if (any_ended<os::Stopped>(results))
-    return {Verdict::Failed, "FAILED: not every rank ran to its end"};
+  if (any_ended<os::Stopped>(results)) return failure("not every rank ran to its end");
   if (!job.xfail) return {Verdict::Passed, ""};
   if (!job.xfail->strict) return {Verdict::Passed, "XPASS: " + job.xfail->reason};
-  return {Verdict::Failed, cat("FAILED: XPASS under STRICT: it passed, though it is marked xfail (",
-                               job.xfail->reason, ")")};
+  return failure(
+      cat("XPASS under STRICT: it passed, though it is marked xfail (", job.xfail->reason, ")"));
 }
 
 }  // namespace
+
+Outcome failure(const std::string& reason) {
+  return {Verdict::Failed, "FAILED: " + reason};
+}
 
 bool needs_output(const Job& job) {
   return job.pass_match || job.fail_match || (job.xfail && job.xfail->match);
 }
 
-RankResult examine(const Job& job, const os::Ending& ending, std::string_view output) {
+ProcessEnd examine(const Job& job, const os::Ending& ending, std::string_view output) {
   const auto finds = [&](const std::optional<std::string>& pattern) {
     return pattern && Regex(*pattern).search(output);
   };
@@ -98,12 +101,12 @@ RankResult examine(const Job& job, const os::Ending& ending, std::string_view ou
           job.xfail && finds(job.xfail->match)};
 }
 
-bool has_skipped(const Job& job, const RankResult& result) {
+bool has_skipped(const Job& job, const ProcessEnd& result) {
   const bool claimed_by_xfail = job.xfail && has(job.xfail->exit_codes, job.skip_code);
   return os::exited_with(result.ending, job.skip_code) && !claimed_by_xfail;
 }
 
-std::optional<std::string> fault_in(const Job& job, const RankResult& result) {
+std::optional<std::string> fault_in(const Job& job, const ProcessEnd& result) {
   if (has_skipped(job, result)) return std::nullopt;
   const std::string ending = os::describe(result.ending);
   const bool stopped = std::holds_alternative<os::Stopped>(result.ending);
@@ -115,11 +118,11 @@ std::optional<std::string> fault_in(const Job& job, const RankResult& result) {
   return std::nullopt;
 }
 
-Outcome judge_run(const Job& job, const std::vector<RankResult>& results) {
+Outcome judge_run(const Job& job, const std::vector<ProcessEnd>& results) {
   Outcome outcome = judge_results(job, results);
   // CTest would run the tests that need the fixture after a set-up that skipped.
-  if (outcome.verdict == Verdict::Skipped && job.sets_up_fixture) {
-    return {Verdict::Failed, cat("FAILED: a fixture's set-up must pass\n  ", outcome.note)};
+  if (exit_code_for(outcome.verdict) == kSkipExitCode && job.sets_up_fixture) {
+    return failure(cat("a fixture's set-up must pass\n  ", outcome.note));
   }
   return outcome;
 }

@@ -49,7 +49,7 @@ std::optional<Strings> inherited_list(Vendor vendor) {
 
 }  // namespace
 
-Strings visibility_for(const DeviceRequest& request) {
+std::optional<Visibility> visibility_for(const DeviceRequest& request) {
   const auto inherited = inherited_list(request.vendor);
   // An empty list hides every device, which stays so when the plan assumes one.
   if (!os::variable("CTEST_RESOURCE_GROUP_COUNT") || (inherited && inherited->empty())) return {};
@@ -68,7 +68,7 @@ Strings visibility_for(const DeviceRequest& request) {
           "the devices of a resource spec or of GPU_SHARDING_DEVICE count from 0 within that list");
     }
   }
-  return {cat(variable, "=", join(entries, ","))};
+  return Visibility{variable, entries};
 }
 
 }  // namespace gpu_sharding

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <map>
 
+#include "base/unicode.h"
 #include "os/descriptor.h"
 #include "os/environment.h"
 
@@ -31,6 +32,10 @@ std::optional<std::string> read_file_if_readable(const std::string& path) {
   }
 }
 
+std::string read_text_file(const std::string& path) {
+  return decode_marked(read_file(path));
+}
+
 std::string read_first_line(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string content;
@@ -40,7 +45,7 @@ std::string read_first_line(const std::string& path) {
     if (piece->empty()) break;
     content += *piece;
   }
-  return content.substr(0, content.find('\n'));
+  return decode_marked(content.substr(0, content.find('\n')));
 }
 
 std::string read_head(const std::string& path, size_t size) {

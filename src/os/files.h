@@ -7,7 +7,9 @@ namespace gpu_sharding::os {
 
 std::string read_file(const std::string& path);
 std::optional<std::string> read_file_if_readable(const std::string& path);
-/// Without its end.
+/// Reads a file that a user may have saved with a byte-order mark or in UTF-16, as UTF-8.
+std::string read_text_file(const std::string& path);
+/// Reads only the first line of such a file, without the line's end.
 std::string read_first_line(const std::string& path);
 /// At most so many bytes; none if it cannot be read.
 std::string read_head(const std::string& path, size_t size);

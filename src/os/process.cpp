@@ -168,10 +168,14 @@ std::vector<Ending> run_together(const std::vector<Command>& commands,
   return Supervisor(supervision).run(commands);
 }
 
+Ending run_one(const Command& command, const Supervision& supervision) {
+  return run_together({command}, supervision).front();
+}
+
 Captured run_and_capture(const Command& command, std::optional<double> timeout) {
   std::string output;
   const auto keep = [&](size_t, std::string_view piece) { output += piece; };
-  const Ending ending = run_together({command}, {timeout, keep}).front();
+  const Ending ending = run_one(command, {timeout, keep});
   return {ending, output};
 }
 

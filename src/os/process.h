@@ -53,6 +53,9 @@ struct Supervision {
 std::vector<Ending> run_together(const std::vector<Command>& commands,
                                  const Supervision& supervision);
 
+/// Does the same for one command.
+Ending run_one(const Command& command, const Supervision& supervision);
+
 struct Captured {
   Ending ending;
   std::string output;

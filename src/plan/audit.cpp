@@ -8,20 +8,20 @@ namespace {
 class Auditor {
  public:
   Auditor(const std::vector<Plan>& plans, size_t part)
-      : plans_(plans), part_(part), matrix_(*plans[0].matrices[part].matrix) {}
+      : plans_(plans), part_(part), set_(*plans[0].matrices[part].set), matrix_(set_.matrix()) {}
 
   MatrixAudit audit() {
     audit_.matrix = &matrix_;
-    audit_.levels_of_case.resize(matrix_.case_count());
-    audit_.valid.resize(matrix_.case_count());
+    audit_.levels_of_case.resize(set_.size());
+    audit_.valid.resize(set_.size());
     for (const Plan& plan : plans_) {
-      for (size_t index = 0; index < matrix_.case_count(); ++index) {
-        const CasePlan& planned = plan.matrices[part_].cases[index];
-        audit_.levels_of_case[index] |= planned.levels;
-        if (planned.barred != Skip::Invalid) audit_.valid[index] = true;
+      for (CaseNumber number = 0; number < set_.size(); ++number) {
+        const CasePlan& planned = plan.matrices[part_].cases[number];
+        audit_.levels_of_case[number] |= planned.levels;
+        if (planned.barred != Skip::Invalid) audit_.valid[number] = true;
       }
     }
-    if (matrix_.case_count() == 0) return std::move(audit_);
+    if (set_.size() == 0) return std::move(audit_);
     for (size_t axis = 0; axis < matrix_.axes.size(); ++axis) add_dead_values(axis);
     add_idle_rules();
     return std::move(audit_);
@@ -33,7 +33,7 @@ class Auditor {
     LevelSet levels = 0;
     std::optional<Skip> skip;
     const Plan* plan = nullptr;
-    size_t index = 0;
+    CaseNumber number = 0;
   };
 
   static Skip skip_in_all_levels(const CasePlan& planned) {
@@ -41,16 +41,15 @@ class Auditor {
   }
 
   void add_dead_values(size_t axis) {
-    size_t stride = 1;
-    for (size_t later = axis + 1; later < matrix_.axes.size(); ++later)
-      stride *= matrix_.axes[later].rows();
+    Rows combination(matrix_.axes.size());
     std::vector<Nearest> rows(matrix_.axes[axis].rows());
     for (const Plan& plan : plans_) {
-      for (size_t index = 0; index < matrix_.case_count(); ++index) {
-        const CasePlan& planned = plan.matrices[part_].cases[index];
-        Nearest& row = rows[index / stride % rows.size()];
+      for (CaseNumber number = 0; number < set_.size(); ++number) {
+        const CasePlan& planned = plan.matrices[part_].cases[number];
+        set_.read_rows(number, combination);
+        Nearest& row = rows[combination[axis]];
         const Skip skip = skip_in_all_levels(planned);
-        if (!row.skip || skip > row.skip) row = {row.levels, skip, &plan, index};
+        if (!row.skip || skip > row.skip) row = {row.levels, skip, &plan, number};
         row.levels |= planned.levels;
       }
     }
@@ -64,7 +63,7 @@ class Auditor {
   }
 
   std::string row_text(size_t axis, size_t row) const {
-    if (matrix_.gtest_batch && axis == 0) return matrix_.axes[axis].labels[row].substr(1);
+    if (!matrix_.axes[axis].names_parameters) return matrix_.axes[axis].labels[row].substr(1);
     Strings parts;
     for (const Parameter& parameter : matrix_.parameters) {
       if (parameter.axis == axis)
@@ -77,13 +76,13 @@ class Auditor {
     if (nearest.skip == Skip::Sampled) return "not sampled";
     if (nearest.skip == Skip::Level) return "filtered or excluded";
     const Plan& plan = *nearest.plan;
-    Selector selector(plan.machine, plan.settings);
-    Case current(matrix_, plan.machine, nearest.index);
+    RuleEvaluator rules(plan.machine, plan.settings);
+    Case current(set_, plan.machine, nearest.number);
     if (nearest.skip == Skip::Invalid) {
       if (const auto reason = reason_of_whole_row(axis, row)) return *reason;
     }
-    const Judgement& judgement = selector.judge(current);
-    return barred_reason(current, judgement, judgement.barred.value_or(Decision()));
+    const Eligibility& eligibility = rules.evaluate(current);
+    return barred_reason(current, eligibility, eligibility.barred.value_or(Decision()));
   }
 
   /// Of an invalid rule that holds for every case of the row, where others hold only for some.
@@ -104,10 +103,10 @@ class Auditor {
   template <class Predicate>
   bool any_case(const Predicate& holds) const {
     for (const Plan& plan : plans_) {
-      Case current(matrix_, plan.machine);
-      for (size_t index = 0; index < matrix_.case_count(); ++index) {
-        current.seek(index);
-        current.bind(plan.matrices[part_].cases[index].group);
+      Case current(set_, plan.machine);
+      for (CaseNumber number = 0; number < set_.size(); ++number) {
+        current.seek(number);
+        current.bind(plan.matrices[part_].cases[number].group);
         try {
           if (holds(current)) return true;
         } catch (const Error&) {
@@ -136,6 +135,7 @@ class Auditor {
 
   const std::vector<Plan>& plans_;
   const size_t part_;
+  const CaseSet& set_;
   const Matrix& matrix_;
   MatrixAudit audit_;
 };

@@ -5,19 +5,17 @@
 
 namespace gpu_sharding {
 
-Case::Case(const Matrix& matrix, const Machine& machine, size_t index)
-    : matrix_(matrix), machine_(machine), rows_(matrix.axes.size()) {
-  bindings_.cells.resize(matrix.parameters.size());
+Case::Case(const CaseSet& set, const Machine& machine, CaseNumber number)
+    : set_(set), matrix_(set.matrix()), machine_(machine), rows_(matrix_.axes.size()) {
+  bindings_.cells.resize(matrix_.parameters.size());
   bind(0);
   bindings_.device_count = machine.devices.size();
-  if (index < matrix.case_count()) seek(index);
+  if (number < set.size()) seek(number);
 }
 
-void Case::seek(size_t index) {
-  for (size_t axis = rows_.size(); axis-- > 0;) {
-    rows_[axis] = index % matrix_.axes[axis].rows();
-    index /= matrix_.axes[axis].rows();
-  }
+void Case::seek(CaseNumber number) {
+  number_ = number;
+  set_.read_rows(number, rows_);
   for (size_t slot = 0; slot < bindings_.cells.size(); ++slot) {
     const Parameter& parameter = matrix_.parameters[slot];
     bindings_.cells[slot] = &parameter.cells[rows_[parameter.axis]];

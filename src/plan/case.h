@@ -1,22 +1,23 @@
 #pragma once
 
-#include "declare/suite.h"
+#include "plan/case_set.h"
 #include "plan/machine.h"
 
 namespace gpu_sharding {
 
-/// A cursor over a matrix's cases, which are never all held at once. They are numbered with the
-/// first axis varying slowest.
+/// A cursor over a set of cases, whose values and names are never all held at once. It refers to
+/// the set and the machine.
 class Case {
  public:
-  Case(const Matrix& matrix, const Machine& machine, size_t index = 0);
+  Case(const CaseSet& set, const Machine& machine, CaseNumber number = 0);
 
-  void seek(size_t index);
+  void seek(CaseNumber number);
   /// Makes device facts those of this group of the machine. At first they are its first group's.
   void bind(size_t group);
 
   const Matrix& matrix() const { return matrix_; }
   const Bindings& bindings() const { return bindings_; }
+  CaseNumber number() const { return number_; }
   size_t row(size_t axis) const { return rows_[axis]; }
 
   std::string name() const;
@@ -40,9 +41,11 @@ class Case {
   template <class Step>
   auto naming_case(const Step& step) const;
 
+  const CaseSet& set_;
   const Matrix& matrix_;
   const Machine& machine_;
-  std::vector<size_t> rows_;
+  CaseNumber number_ = 0;
+  Rows rows_;
   Bindings bindings_;
 };
 

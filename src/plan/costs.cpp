@@ -13,13 +13,13 @@ void add_declared_costs(MatrixPlan& part, const Machine& machine,
                                      [](const Value& v) { return v.number() >= 0; }};
   const Quantity& cost = part.matrix->options.cost;
   if (!cost) return;
-  Case current(*part.matrix, machine);
+  Case current(*part.set, machine);
   try {
-    for (size_t index = 0; index < part.cases.size(); ++index) {
-      if (!wanted(part.cases[index])) continue;
-      current.seek(index);
-      current.bind(part.cases[index].group);
-      part.cases[index].cost = as_cost(current.amount(cost, kSeconds).value_or(1));
+    for (CaseNumber number = 0; number < part.cases.size(); ++number) {
+      if (!wanted(part.cases[number])) continue;
+      current.seek(number);
+      current.bind(part.cases[number].group);
+      part.cases[number].cost = as_cost(current.amount(cost, kSeconds).value_or(1));
     }
   } catch (const UnknownFact&) {
     if (!machine.forgives_unknown_facts) throw;

@@ -33,8 +33,10 @@ void add_processes(Job& job, const Case& current, const Settings& settings) {
     const auto file = matrix.variants->files.find(target);
     job.variant = {target, file == matrix.variants->files.end() ? "" : file->second};
   }
-  const auto& cells = current.bindings().cells;
-  if (matrix.gtest_batch) job.gtest = cat(cells[0]->text, ".", cells[1]->text);
+  if (matrix.harness) {
+    job.harness = matrix.harness->name;
+    job.case_id = matrix.harness->ids[current.row(0)];
+  }
   job.ranks = ranks_of(current);
   for (size_t rank = 0; rank < job.ranks.value_or(1); ++rank) {
     job.processes.push_back(expand_process(
@@ -42,10 +44,7 @@ void add_processes(Job& job, const Case& current, const Settings& settings) {
   }
   if (std::equal(job.processes.begin() + 1, job.processes.end(), job.processes.begin()))
     job.processes.resize(1);
-  if (const auto& mpiexec = current.matrix().options.mpiexec) {
-    job.mpiexec = {mpiexec->program, mpiexec->count_flag, cat(job.ranks.value_or(1))};
-    job.mpiexec.insert(job.mpiexec.end(), mpiexec->preflags.begin(), mpiexec->preflags.end());
-  }
+  job.mpiexec = matrix.options.mpiexec;
 }
 
 /// Whether an expression of the job computes with the axis. A bare `{m}` cannot go wrong.
@@ -75,20 +74,22 @@ bool computes_with(const Matrix& matrix, size_t axis) {
 
 /// Makes one job for each combination of the values that are computed with.
 void check_matrix(const Plan& plan, const Manifest& manifest, const MatrixPlan& part) {
+  constexpr size_t kMostRemembered = 100'000;  // More would only cost memory.
   const Matrix& matrix = *part.matrix;
   std::vector<size_t> axes;
   for (size_t axis = 0; axis < matrix.axes.size(); ++axis) {
     if (computes_with(matrix, axis)) axes.push_back(axis);
   }
-  std::vector<bool> checked(part.cases.size());
+  std::set<Rows> checked;
+  Rows rows(axes.size());
   for_each_case(
       plan, part, [](const CasePlan& planned) { return planned.levels != 0; },
       [&](const Case& current, const CasePlan&) {
-        size_t combination = 0;
-        for (const size_t axis : axes)
-          combination = combination * matrix.axes[axis].rows() + current.row(axis);
-        if (!checked[combination]) make_job(plan, manifest, current);
-        checked[combination] = true;
+        for (size_t i = 0; i < axes.size(); ++i)
+          rows[i] = static_cast<uint32_t>(current.row(axes[i]));
+        if (checked.size() < kMostRemembered ? checked.insert(rows).second
+                                             : checked.count(rows) == 0)
+          make_job(plan, manifest, current);
       });
 }
 
@@ -123,6 +124,13 @@ Job make_job(const Plan& plan, const Manifest& manifest, const Case& current) {
     job.xfail->reason = rule->reason ? current.expand(*rule->reason) : "expected to fail";
   }
   return job;
+}
+
+size_t batch_limit(const Plan& plan, const Case& current) {
+  const Matrix& matrix = current.matrix();
+  // An expected failure needs a process's own ending, and ranks each report on their own.
+  if (!matrix.harness || matrix.options.ranks || xfail_rule(current) != nullptr) return 1;
+  return plan.settings.batch.value_or(matrix.harness->batch);
 }
 
 void check_jobs(const Plan& plan, const Manifest& manifest) {

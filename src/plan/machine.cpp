@@ -47,7 +47,7 @@ bool Machine::has_lost_a_vendor() const {
            const auto is_its = [&](const Device& device) {
              return device.vendor == problem.vendor;
            };
-           return problem.is_fault() && problem.cause != "stub_driver" &&
+           return problem.is_fault() && problem.cause != Cause::StubDriver &&
                   std::none_of(devices.begin(), devices.end(), is_its);
          });
 }

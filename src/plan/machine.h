@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/settings.h"
+#include "settings/settings.h"
 
 namespace gpu_sharding {
 

@@ -2,25 +2,26 @@
 
 #include "base/hash.h"
 #include "plan/costs.h"
-#include "plan/sample.h"
-#include "plan/shard.h"
+#include "plan/sample/levels.h"
+#include "plan/shard/assign.h"
 
 namespace gpu_sharding {
 namespace {
 
-CasePlan record(const Case& current, const Judgement& judgement) {
+CasePlan record(const Case& current, const Eligibility& eligibility) {
   CasePlan planned;
-  planned.large = judgement.large;
-  planned.on_gpu = judgement.demand.gpus > 0;
-  if (judgement.barred) {
-    planned.barred = skip_for(judgement.barred->rule);
-    planned.needs_device_fact = judgement.barred->rule == Rule::NeedsDeviceFact;
+  planned.large = eligibility.large;
+  planned.on_gpu = eligibility.demand.gpus > 0;
+  if (eligibility.barred) {
+    planned.barred = skip_for(eligibility.barred->rule);
+    planned.needs_device_fact = eligibility.barred->rule == Rule::NeedsDeviceFact;
     return planned;
   }
   planned.name_hash = current.name_hash();
-  while (judgement.groups != 0 && (judgement.groups >> planned.group & 1U) == 0) ++planned.group;
-  for (size_t level = 0; level < judgement.levels.size(); ++level) {
-    const Rule rule = judgement.levels[level].rule;
+  while (eligibility.groups != 0 && (eligibility.groups >> planned.group & 1U) == 0)
+    ++planned.group;
+  for (size_t level = 0; level < eligibility.levels.size(); ++level) {
+    const Rule rule = eligibility.levels[level].rule;
     if (rule == Rule::Pool) planned.pools |= level_bit(level);
     if (rule == Rule::IncludeMark || rule == Rule::RatioOne) planned.levels |= level_bit(level);
   }
@@ -28,31 +29,32 @@ CasePlan record(const Case& current, const Judgement& judgement) {
 }
 
 /// Gives each selected case, of the groups that it can run on, the least used for its size.
-void spread_over_groups(MatrixPlan& part, const Machine& machine, Selector& selector,
+void spread_over_groups(MatrixPlan& part, const Machine& machine, RuleEvaluator& rules,
                         std::vector<size_t>& used) {
-  Case current(*part.matrix, machine);
-  for (size_t index = 0; machine.groups.size() > 1 && index < part.cases.size(); ++index) {
-    CasePlan& planned = part.cases[index];
+  Case current(*part.set, machine);
+  for (CaseNumber number = 0; machine.groups.size() > 1 && number < part.cases.size(); ++number) {
+    CasePlan& planned = part.cases[number];
     if (planned.levels == 0 || !planned.on_gpu) continue;
-    current.seek(index);
-    const Judgement& judgement = selector.judge(current);
+    current.seek(number);
+    const Eligibility& eligibility = rules.evaluate(current);
     for (uint8_t group = 0; group < static_cast<uint8_t>(machine.groups.size()); ++group) {
       const bool less_used = used[group] * machine.groups[planned.group].ids.size() <
                              used[planned.group] * machine.groups[group].ids.size();
-      if ((judgement.groups >> group & 1U) != 0 && less_used) planned.group = group;
+      if ((eligibility.groups >> group & 1U) != 0 && less_used) planned.group = group;
     }
-    used[planned.group] += judgement.demand.gpus;
+    used[planned.group] += eligibility.demand.gpus;
   }
 }
 
-MatrixPlan plan_matrix(const Matrix& matrix, const Machine& machine, const Settings& settings,
-                       std::vector<size_t>& group_use) {
-  MatrixPlan part{&matrix, std::vector<CasePlan>(matrix.case_count())};
-  Selector selector(machine, settings);
-  Case current(matrix, machine);
-  for (size_t index = 0; index < part.cases.size(); ++index) {
-    current.seek(index);
-    part.cases[index] = record(current, selector.judge(current));
+MatrixPlan plan_matrix(const std::shared_ptr<const CaseSet>& set, const Machine& machine,
+                       const Settings& settings, std::vector<size_t>& group_use) {
+  const Matrix& matrix = set->matrix();
+  MatrixPlan part{&matrix, set, std::vector<CasePlan>(set->size())};
+  RuleEvaluator rules(machine, settings);
+  Case current(*set, machine);
+  for (CaseNumber number = 0; number < part.cases.size(); ++number) {
+    current.seek(number);
+    part.cases[number] = record(current, rules.evaluate(current));
   }
   const auto has_budget = [](const LevelRule& rule) {
     return std::holds_alternative<Budget>(rule.share);
@@ -60,7 +62,7 @@ MatrixPlan plan_matrix(const Matrix& matrix, const Machine& machine, const Setti
   const bool budgeted = std::any_of(matrix.levels.begin(), matrix.levels.end(), has_budget);
   if (budgeted) estimate_costs(part, machine, settings.timings.get(), true);
   sample_levels(part, machine, settings);
-  spread_over_groups(part, machine, selector, group_use);
+  spread_over_groups(part, machine, rules, group_use);
   estimate_costs(part, machine, settings.timings.get(), false);
   return part;
 }
@@ -77,6 +79,18 @@ void split_into_shards(Plan& plan) {
   }
   const std::vector<uint32_t> shards = assign_shards(items, plan.settings.sharding.count);
   for (size_t i = 0; i < selected.size(); ++i) selected[i]->shard = shards[i];
+}
+
+std::string fingerprint_of(const Plan& plan) {
+  uint64_t hash = plan.settings.sharding.count;
+  for (const MatrixPlan& part : plan.matrices) {
+    for (const CasePlan& planned : part.cases) {
+      if (planned.levels != 0)
+        hash = scramble(scramble(hash ^ planned.name_hash) ^
+                        (uint64_t{planned.shard} << 32U | planned.levels));
+    }
+  }
+  return short_hash(hash);
 }
 
 }  // namespace
@@ -102,26 +116,18 @@ bool Plan::deselects() const {
          settings.deselect.value_or(case_count() > kMostCasesShown);
 }
 
-Plan make_plan(const Suite& suite, Machine machine, Settings settings) {
+Plan make_plan(const Suite& suite, Machine machine, Settings settings, const CaseSetMaker& set_of) {
   Plan plan{std::move(settings), std::move(machine), {}};
   std::vector<size_t> group_use(plan.machine.groups.size());
   ErrorCollector errors;
   for (const Matrix& matrix : suite.matrices) {
     errors.attempt([&] {
-      plan.matrices.push_back(plan_matrix(matrix, plan.machine, plan.settings, group_use));
+      plan.matrices.push_back(plan_matrix(set_of(matrix), plan.machine, plan.settings, group_use));
     });
   }
   errors.throw_if_any();
   if (plan.settings.sharding.count > 1) split_into_shards(plan);
-  uint64_t hash = plan.settings.sharding.count;
-  for (const MatrixPlan& part : plan.matrices) {
-    for (const CasePlan& planned : part.cases) {
-      if (planned.levels != 0)
-        hash = scramble(scramble(hash ^ planned.name_hash) ^
-                        (uint64_t{planned.shard} << 32U | planned.levels));
-    }
-  }
-  plan.fingerprint = short_hash(hash);
+  plan.fingerprint = fingerprint_of(plan);
   return plan;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/select.h"
+#include "plan/eligibility.h"
 
 namespace gpu_sharding {
 
@@ -18,9 +18,11 @@ struct CasePlan {
   bool needs_device_fact = false;
 };
 
+/// What was decided for each case of one matrix's set.
 struct MatrixPlan {
   const Matrix* matrix = nullptr;
-  std::vector<CasePlan> cases;
+  std::shared_ptr<const CaseSet> set;
+  std::vector<CasePlan> cases;  ///< By their number in the set.
 };
 
 /// A pure function of the suite, the machine and the settings. It refers to the suite.
@@ -36,6 +38,11 @@ struct Plan {
   /// Why the case does not run with this plan's `LEVEL` and `SHARD`; nothing if it runs.
   std::optional<Skip> skip_of(const CasePlan& planned) const;
 
+  /// Says whether the case runs with this plan's `LEVEL`, in this shard or in another.
+  bool runs_in_some_shard(const CasePlan& planned) const {
+    return skip_of(planned).value_or(Skip::Shard) == Skip::Shard;
+  }
+
   /// Whether cases that do not run are left out, rather than shown as disabled.
   bool deselects() const;
 };
@@ -43,18 +50,19 @@ struct Plan {
 /// Above this many cases, `DESELECT` is on unless it is set.
 constexpr size_t kMostCasesShown = 10'000;
 
-Plan make_plan(const Suite& suite, Machine machine, Settings settings);
+Plan make_plan(const Suite& suite, Machine machine, Settings settings,
+               const CaseSetMaker& set_of = every_combination);
 
 /// Calls `visit(Case, CasePlan)` for each case of which `wanted(CasePlan)` is true.
 template <class Wanted, class Visit>
 void for_each_case(const Plan& plan, const MatrixPlan& part, const Wanted& wanted,
                    const Visit& visit) {
-  Case current(*part.matrix, plan.machine);
-  for (size_t index = 0; index < part.cases.size(); ++index) {
-    if (!wanted(part.cases[index])) continue;
-    current.seek(index);
-    current.bind(part.cases[index].group);
-    visit(current, part.cases[index]);
+  Case current(*part.set, plan.machine);
+  for (CaseNumber number = 0; number < part.cases.size(); ++number) {
+    if (!wanted(part.cases[number])) continue;
+    current.seek(number);
+    current.bind(part.cases[number].group);
+    visit(current, part.cases[number]);
   }
 }
 

@@ -2,12 +2,13 @@
 
 namespace gpu_sharding {
 
-std::string barred_reason(const Case& current, const Judgement& judgement, const Decision& barred) {
+std::string barred_reason(const Case& current, const Eligibility& eligibility,
+                          const Decision& barred) {
   if (barred.reason != nullptr) return current.expand(*barred.reason);
   switch (barred.rule) {
     case Rule::Invalid: return "invalid params combination";
     case Rule::Arch: return "arch not matched";
-    case Rule::Resources: return "needs " + judgement.demand.description();
+    case Rule::Resources: return "needs " + eligibility.demand.description();
     case Rule::NeedsDeviceFact: return "a rule needs a device fact, and there is no device";
     case Rule::Large: return "large case";
     default: return "not a large case";

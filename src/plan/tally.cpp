@@ -8,10 +8,10 @@ namespace gpu_sharding {
 
 namespace {
 
-void count_test(Tally& tally, const CasePlan& planned, std::optional<Skip> skip) {
+void count_test(Tally& tally, const CasePlan& planned, bool runs_in_some_shard) {
   if (planned.on_gpu && planned.barred.value_or(Skip::Large) == Skip::Large)
     ++tally.fitting_gpu_cases;
-  if (skip.value_or(Skip::Shard) != Skip::Shard) return;
+  if (!runs_in_some_shard) return;
   for (size_t level = 0; level < tally.by_level.size(); ++level) {
     if ((planned.levels & level_bit(level)) != 0) ++tally.by_level[level];
   }
@@ -49,7 +49,7 @@ Tally tally_of(const Plan& plan) {
       ++tally.cases;
       ++(skip ? tally.skipped[*skip] : tally.running);
       if (planned.needs_device_fact) ++tally.needing_device_facts;
-      if (tests_something) count_test(tally, planned, skip);
+      if (tests_something) count_test(tally, planned, plan.runs_in_some_shard(planned));
     }
   }
   return tally;

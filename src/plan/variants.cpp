@@ -66,12 +66,13 @@ std::map<std::string, Variant> variants_of(const Matrix& matrix, const Settings&
   std::map<std::string, Variant> found;
   if (!matrix.variants) return found;
   const Machine anywhere = while_configuring(make_machine({}, {}));
-  Selector selector(anywhere, settings);
-  Case current(matrix, anywhere);
-  for (size_t index = 0; index < matrix.case_count(); ++index) {
-    current.seek(index);
-    const Judgement& judgement = selector.judge(current);
-    if (judgement.barred && judgement.barred->rule <= Rule::Invalid) continue;
+  RuleEvaluator rules(anywhere, settings);
+  const auto set = every_combination(matrix);
+  Case current(*set, anywhere);
+  for (CaseNumber number = 0; number < set->size(); ++number) {
+    current.seek(number);
+    const Eligibility& eligibility = rules.evaluate(current);
+    if (eligibility.barred && eligibility.barred->rule <= Rule::Invalid) continue;
     const Variant own{expand_each(current, matrix.variants->sources),
                       expand_each(current, matrix.variants->definitions),
                       expand_each(current, matrix.variants->libraries),
@@ -85,7 +86,7 @@ std::map<std::string, Variant> variants_of(const Matrix& matrix, const Settings&
               current.name()),
           "list in PARAMS every parameter that SOURCES, DEFINITIONS and LINK_LIBRARIES use");
     }
-    variant.limits.insert(judgement.archs);
+    variant.limits.insert(eligibility.archs);
   }
   return found;
 }

@@ -23,11 +23,11 @@ enum class HipAttribute : int {
 Problem hip_problem(const char* call, std::optional<int> status) {
   // Without a GPU, HIP 5 starts up with 101 and HIP 6 with 100.
   static const std::vector<KnownStatus> known = {
-      {0, "no_device", "the HIP runtime sees no device"},
-      {35, "version_mismatch",
+      {0, Cause::NoDevice, "the HIP runtime sees no device"},
+      {35, Cause::VersionMismatch,
        "version mismatch: the amdgpu driver is too old for this HIP runtime"},
-      {100, "no_device", "the HIP runtime sees no device"},
-      {101, "no_device", "the HIP runtime sees no device"}};
+      {100, Cause::NoDevice, "the HIP runtime sees no device"},
+      {101, Cause::NoDevice, "the HIP runtime sees no device"}};
   return call_problem(Vendor::Amd, call, status, known, "the HIP runtime failed");
 }
 
@@ -114,7 +114,7 @@ Profile probe_amd(const Publish& publish) {
     const auto arch = hip_arch(hip, ordinal);
     if (!arch) {
       profile.problems.push_back(
-          {Vendor::Amd, "driver_error", cat("HIP gives no architecture for device ", ordinal)});
+          {Vendor::Amd, Cause::DriverError, cat("HIP gives no architecture for device ", ordinal)});
       continue;
     }
     const HipDevice device(hip, ordinal);

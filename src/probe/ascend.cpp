@@ -11,10 +11,10 @@ constexpr int kAclHighBandwidthMemory = 1;
 
 Problem acl_problem(const char* call, std::optional<int> status) {
   static const std::vector<KnownStatus> known = {
-      {0, "no_device", "AscendCL sees no device"},
-      {107001, "no_device", "AscendCL finds no valid device"},
-      {207004, "no_device", "AscendCL sees no device"},
-      {507899, "driver_error", "the Ascend driver has an internal error"}};
+      {0, Cause::NoDevice, "AscendCL sees no device"},
+      {107001, Cause::NoDevice, "AscendCL finds no valid device"},
+      {207004, Cause::NoDevice, "AscendCL sees no device"},
+      {507899, Cause::DriverError, "the Ascend driver has an internal error"}};
   return call_problem(Vendor::Ascend, call, status, known, "AscendCL failed");
 }
 
@@ -46,7 +46,7 @@ Profile probe_ascend() {
   auto* const soc_name = acl.function<const char*()>("aclrtGetSocName");
   const char* const soc = soc_name == nullptr ? nullptr : soc_name();
   if (soc == nullptr)
-    return {{}, {{Vendor::Ascend, "driver_error", "AscendCL gives no chip name"}}};
+    return {{}, {{Vendor::Ascend, Cause::DriverError, "AscendCL gives no chip name"}}};
 
   Profile profile;
   for (int32_t ordinal = 0; ordinal < static_cast<int32_t>(count); ++ordinal) {

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "model/profile.h"
+#include "device/profile.h"
 #include "os/environment.h"
 #include "os/files.h"
 

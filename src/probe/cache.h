@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/device.h"
+#include "device/device.h"
 
 // Starting a driver can take seconds, so a build tree keeps the probe's answer. It counts only on
 // the same machine, in the same boot, container and control group, with the same environment.

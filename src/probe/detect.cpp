@@ -1,7 +1,7 @@
 #include "probe/detect.h"
 
 #include "base/error.h"
-#include "model/profile.h"
+#include "device/profile.h"
 #include "os/environment.h"
 #include "os/files.h"
 #include "os/process.h"
@@ -18,12 +18,12 @@ Problem problem_of_failed_probe(Vendor vendor, const os::Ending& ending,
                                 const std::string& output) {
   const std::string probe = cat("the ", vendor_name(vendor), " probe ", os::describe(ending));
   if (std::holds_alternative<os::TimedOut>(ending)) {
-    return {vendor, "hang",
+    return {vendor, Cause::Hang,
             probe + ": the driver hangs, or needs a longer GPU_SHARDING_PROBE_TIMEOUT"};
   }
   const std::string said = replace_all(trim(output.substr(0, 300)), "\n", " ");
   return {
-      vendor, "crash",
+      vendor, Cause::Crash,
       cat(probe, std::holds_alternative<os::NotStarted>(ending) ? "" : ": it crashed in the driver",
           said.empty() ? "" : cat(" (", said, ")"))};
 }
@@ -36,7 +36,7 @@ Profile read_answer(Vendor vendor, const std::string& file, const os::Ending& en
     if (text) profile = profile_from_json(Json::parse(*text));
   } catch (const Error& error) {
     profile.problems.push_back(
-        {vendor, "driver_error", "the driver's answer is wrong: " + error.message});
+        {vendor, Cause::DriverError, "the driver's answer is wrong: " + error.message});
   }
   if (!text || !os::exited_with(ending, 0))
     profile.problems.push_back(problem_of_failed_probe(vendor, ending, output));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/device.h"
+#include "device/device.h"
 #include "os/library.h"
 
 // What the vendors' probes share. Drivers can crash or hang, so only the probe program calls them.
@@ -21,11 +21,11 @@ Problem loading_problem(Vendor vendor, const os::Library& library, std::string_v
 /// What a status code means.
 struct KnownStatus {
   int status;
-  const char* cause;
+  Cause cause;
   const char* message;
 };
 
-/// The problem of a call that gave `status`, or that the library lacks. For `no_device`, it names
+/// The problem of a call that gave `status`, or that the library lacks. For `NoDevice`, it names
 /// the visibility variables that are set.
 Problem call_problem(Vendor vendor, const char* call, std::optional<int> status,
                      const std::vector<KnownStatus>& known, const std::string& otherwise);

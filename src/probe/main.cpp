@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
-#include "model/profile.h"
+#include "device/profile.h"
 #include "os/descriptor.h"
 #include "os/files.h"
 #include "probe/driver.h"

@@ -21,18 +21,18 @@ enum class CudaAttribute : int {
 
 Problem cuda_problem(const os::Library& cuda, const char* call, std::optional<int> status) {
   static const std::vector<KnownStatus> known = {
-      {0, "no_device", "the NVIDIA driver sees no device"},
-      {34, "stub_driver",
+      {0, Cause::NoDevice, "the NVIDIA driver sees no device"},
+      {34, Cause::StubDriver,
        "libcuda.so.1 is the CUDA toolkit's stub, not a driver; take the stubs folder out of "
        "LD_LIBRARY_PATH"},
-      {100, "no_device", "the NVIDIA driver sees no device"},
-      {101, "no_device", "the NVIDIA driver finds no valid device"},
-      {802, "not_ready",
+      {100, Cause::NoDevice, "the NVIDIA driver sees no device"},
+      {101, Cause::NoDevice, "the NVIDIA driver finds no valid device"},
+      {802, Cause::NotReady,
        "the NVIDIA system is not ready; on an NVSwitch machine, start nvidia-fabricmanager"},
-      {803, "version_mismatch",
+      {803, Cause::VersionMismatch,
        "version mismatch between libcuda.so.1 and the NVIDIA kernel module; reboot after a driver "
        "upgrade"},
-      {804, "version_mismatch",
+      {804, Cause::VersionMismatch,
        "version mismatch: this GPU does not support the forward compatibility libcuda.so.1; remove "
        "the cuda-compat package"},
   };
@@ -61,7 +61,7 @@ void add_cuda_device(Profile& profile, const os::Library& cuda, int ordinal) {
     const auto status = cuda.call(call, arguments...);
     if (status == 0) return true;
     profile.problems.push_back(cuda_problem(cuda, call, status));
-    profile.problems.back().cause = "driver_error";
+    profile.problems.back().cause = Cause::DriverError;
     return false;
   };
   if (!succeeds("cuDeviceGet", &handle, ordinal) ||

@@ -14,12 +14,12 @@ constexpr int kNvmlGpuLost = 15;
 
 Problem nvml_problem(const char* call, std::optional<int> status) {
   static const std::vector<KnownStatus> known = {
-      {4, "management_error", "NVML has no permission"},
-      {9, "management_error", "NVML finds no driver, or is the toolkit's stub"},
-      {kNvmlGpuLost, "management_error", "NVML says that a GPU has fallen off the bus"},
-      {18, "management_error", "version mismatch between NVML and the NVIDIA kernel module"}};
+      {4, Cause::ManagementError, "NVML has no permission"},
+      {9, Cause::ManagementError, "NVML finds no driver, or is the toolkit's stub"},
+      {kNvmlGpuLost, Cause::ManagementError, "NVML says that a GPU has fallen off the bus"},
+      {18, Cause::ManagementError, "version mismatch between NVML and the NVIDIA kernel module"}};
   Problem problem = call_problem(Vendor::Nvidia, call, status, known, "NVML failed");
-  problem.cause = "management_error";
+  problem.cause = Cause::ManagementError;
   return problem;
 }
 

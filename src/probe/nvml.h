@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/device.h"
+#include "device/device.h"
 
 namespace gpu_sharding {
 

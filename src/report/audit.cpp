@@ -20,14 +20,14 @@ class MatrixReport {
     const auto valid =
         static_cast<size_t>(std::count(audit_.valid.begin(), audit_.valid.end(), true));
     const Json::Object json = {
-        {"name", matrix_.name},      {"cases", matrix_.case_count()}, {"valid", valid},
-        {"machines", machines()},    {"dead_values", dead_values()},  {"levels", levels(valid)},
+        {"name", matrix_.name},      {"cases", audit_.valid.size()}, {"valid", valid},
+        {"machines", machines()},    {"dead_values", dead_values()}, {"levels", levels(valid)},
         {"idle_rules", idle_rules()}};
     report.matrices.emplace_back(json);
     report.findings += findings_;
     if (!noteworthy_) return;
     report.text += cat(style_.strong(matrix_.name), " (", file_and_line(*matrix_.place.call),
-                       "): ", count_of(matrix_.case_count(), "case"), ", ", with_commas(valid),
+                       "): ", count_of(audit_.valid.size(), "case"), ", ", with_commas(valid),
                        " valid\n", indented(lines_, 2), "\n");
   }
 
@@ -84,10 +84,11 @@ class MatrixReport {
 
   Strings idle_cases(size_t level) const {
     Strings names;
-    Case current(matrix_, plans_[0].machine);
-    for (size_t index = 0; index < audit_.valid.size(); ++index) {
-      if (!audit_.valid[index] || (audit_.levels_of_case[index] & level_bit(level)) != 0) continue;
-      current.seek(index);
+    Case current(*plans_[0].matrices[part_].set, plans_[0].machine);
+    for (CaseNumber number = 0; number < audit_.valid.size(); ++number) {
+      if (!audit_.valid[number] || (audit_.levels_of_case[number] & level_bit(level)) != 0)
+        continue;
+      current.seek(number);
       names.push_back(current.name());
     }
     return names;

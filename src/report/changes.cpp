@@ -1,7 +1,7 @@
 #include "report/changes.h"
 
 #include "base/number.h"
-#include "model/profile.h"
+#include "base/stored.h"
 #include "report/wording.h"
 
 namespace gpu_sharding {

@@ -9,6 +9,8 @@ namespace gpu_sharding {
 struct Changes {
   std::string text;
   Json json;
+  std::string caveat =
+      {};  ///< A line that says if the list was saved for another machine, seed or round.
 };
 
 /// What each level gains and loses, in cases and time, against what `list --json` once printed.

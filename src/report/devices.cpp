@@ -48,7 +48,7 @@ std::string format_profile(const Profile& profile) {
   }
   std::string text = profile.devices.empty() ? "No GPU found.\n" : format_table(rows);
   for (const Problem& problem : profile.problems) {
-    if (profile.devices.empty() || problem.cause != "no_driver")
+    if (profile.devices.empty() || problem.cause != Cause::NoDriver)
       text += cat(vendor_name(problem.vendor), ": ", problem.message, "\n");
   }
   return text;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "datasheet/datasheet.h"
+#include "device/datasheet.h"
 
 namespace gpu_sharding {
 

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/suggest.h"
+#include "harness/registry.h"
 #include "plan/jobs.h"
 #include "plan/reasons.h"
 #include "report/locate.h"
@@ -12,19 +13,19 @@ namespace {
 
 struct Found {
   const MatrixPlan* part;
-  size_t index;
+  CaseNumber number;
 };
 
 Found find_case(const Plan& plan, const std::string& name) {
   constexpr size_t kMostCompared = 100'000;
   Strings similar;
   for (const MatrixPlan& part : plan.matrices) {
-    Case current(*part.matrix, plan.machine);
+    Case current(*part.set, plan.machine);
     const bool may_hold_it = starts_with(name, part.matrix->label);
-    for (size_t index = 0; index < std::min(part.cases.size(), may_hold_it ? SIZE_MAX : 1);
-         ++index) {
-      current.seek(index);
-      if (current.name() == name) return {&part, index};
+    for (CaseNumber number = 0; number < std::min(part.cases.size(), may_hold_it ? SIZE_MAX : 1);
+         ++number) {
+      current.seek(number);
+      if (current.name() == name) return {&part, number};
       if (similar.size() < kMostCompared) similar.push_back(current.name());
     }
   }
@@ -78,13 +79,13 @@ class Explainer {
   Explainer(const Plan& plan, Found found)
       : plan_(plan),
         part_(*found.part),
-        planned_(part_.cases[found.index]),
-        case_(*part_.matrix, plan.machine, found.index),
-        judgement_(Selector(plan.machine, plan.settings).judge(case_)),
-        json_(case_to_json(plan, case_, planned_, judgement_)) {}
+        planned_(part_.cases[found.number]),
+        case_(*part_.set, plan.machine, found.number),
+        eligibility_(RuleEvaluator(plan.machine, plan.settings).evaluate(case_)),
+        json_(case_to_json(plan, case_, planned_, eligibility_)) {}
 
   Explanation explain(const Manifest& manifest) {
-    text_ = cat(case_.name(), " (", case_status(plan_, case_, planned_, judgement_), ")\n");
+    text_ = cat(case_.name(), " (", case_status(plan_, case_, planned_, eligibility_), ")\n");
     const std::string declared = where(&part_.matrix->place).value_or("");
     add_row("declared", declared);
     json_.emplace_back("declared", declared);
@@ -93,10 +94,10 @@ class Explainer {
     if (planned_.levels != 0) {
       add_row("shard", cat(planned_.shard + 1, "/", plan_.settings.sharding.count));
     }
-    if (!judgement_.barred && planned_.on_gpu) {
+    if (!eligibility_.barred && planned_.on_gpu) {
       const DeviceGroup& group = plan_.machine.groups[planned_.group];
-      add_row("devices", cat(judgement_.demand.gpus, " x ", group.device.name.value_or("GPU"),
-                             ", at ", judgement_.demand.percent_of(group), "%"));
+      add_row("devices", cat(eligibility_.demand.gpus, " x ", group.device.name.value_or("GPU"),
+                             ", at ", eligibility_.demand.percent_of(group), "%"));
     }
     add_command(manifest);
     return {text_, json_};
@@ -113,9 +114,10 @@ class Explainer {
     Json::Array decisions;
     for (size_t level = 0; level < plan_.settings.levels.size(); ++level) {
       const bool runs = (planned_.levels & level_bit(level)) != 0;
-      const Decision decision = judgement_.barred ? *judgement_.barred : judgement_.levels[level];
-      const std::string reason = judgement_.barred ? barred_reason(case_, judgement_, decision)
-                                                   : level_reason(part_, level, decision, runs);
+      const Decision decision =
+          eligibility_.barred ? *eligibility_.barred : eligibility_.levels[level];
+      const std::string reason = eligibility_.barred ? barred_reason(case_, eligibility_, decision)
+                                                     : level_reason(part_, level, decision, runs);
       const std::string& label = skip_label(skip_for(decision.rule));
       const auto rule = where(decision.place);
       add_row(plan_.settings.levels[level],
@@ -132,7 +134,7 @@ class Explainer {
   void add_command(const Manifest& manifest) {
     try {
       case_.bind(planned_.group);
-      const Job job = make_job(plan_, manifest, case_);
+      const Job job = without_harness(make_job(plan_, manifest, case_));
       if (job.xfail) {
         const auto rule = where(&xfail_rule(case_)->condition.place);
         add_row("xfail", cat(job.xfail->reason, " (", rule.value_or(""), ")"));
@@ -151,7 +153,7 @@ class Explainer {
   const MatrixPlan& part_;
   const CasePlan& planned_;
   Case case_;
-  const Judgement judgement_;
+  const Eligibility eligibility_;
   std::string text_;
   Json::Object json_;
 };

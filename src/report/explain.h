@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "model/manifest.h"
+#include "declare/manifest.h"
 #include "plan/plan.h"
 
 namespace gpu_sharding {

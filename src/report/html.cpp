@@ -2,63 +2,66 @@
 
 #include <cmath>
 
-#include "results/objections.h"
+#include "settings/sharding.h"
 
 namespace gpu_sharding {
 namespace {
 
 /// The rows of the timeline: one for each start of CTest and each device that it used.
-class Lanes {
+class TimelineRows {
  public:
-  explicit Lanes(const Run& run) : run_(run) {}
+  explicit TimelineRows(const Run& run) {
+    for (const Journal& journal : run.journals)
+      starts_.emplace(journal.header.get(), starts_.size());
+  }
 
-  /// A case of several devices is in several.
-  Json::Array of(const Result& result) {
+  /// Returns the attempt's rows. A case of several devices is in several.
+  Json::Array of(const Attempt& attempt) {
     Json::Array numbers;
-    const auto start = static_cast<size_t>(result.from - run_.starts.data());
-    for (const std::string& device : split(result.record->visible.value_or("host"), ',')) {
-      const auto [entry, is_new] = numbers_.try_emplace({start, device}, lanes_.size());
-      if (is_new) {
-        lanes_.emplace_back(
-            Json::Object{{"start", start}, {"device", device}, {"model", result.record->device}});
-      }
+    const size_t start = starts_.at(attempt.start.get());
+    for (const std::string& device : split(attempt.visible.value_or("host"), ',')) {
+      const auto [entry, is_new] = numbers_.try_emplace({start, device}, rows_.size());
+      if (is_new)
+        rows_.emplace_back(
+            Json::Object{{"start", start}, {"device", device}, {"model", attempt.device}});
       numbers.emplace_back(entry->second);
     }
     return numbers;
   }
 
-  const Json::Array& json() const { return lanes_; }
+  const Json::Array& json() const { return rows_; }
 
  private:
-  const Run& run_;
+  std::map<const JournalHeader*, size_t> starts_;
   std::map<std::pair<size_t, std::string>, size_t> numbers_;
-  Json::Array lanes_;
+  Json::Array rows_;
 };
 
-/// An array, to keep the page small: standing, lanes, start, seconds, and any details.
-std::string page_case(const MergedCase& entry, Lanes& lanes) {
-  Json::Array json = {Json(static_cast<int>(entry.standing))};
-  const Result* result = entry.decisive();
-  if (result == nullptr) return Json(json).dump();
-  const Record& record = *result->record;
-  json.emplace_back(lanes.of(*result));
-  json.emplace_back(std::round((record.began - result->from->start.began) * 1e4) / 1e4);
-  json.emplace_back(record.seconds.value_or(0));
+/// A case is an array, to keep the page small: its verdict, its rows of the timeline, when it
+/// began, its seconds, and any details.
+std::string page_case(const MergedCase& entry, TimelineRows& rows) {
+  Json::Array json = {Json(static_cast<int>(entry.verdict()))};
+  const Attempt* attempt = entry.history.decisive();
+  if (attempt == nullptr) return Json(json).dump();
+  const Outcome& outcome = attempt->outcome;
+  json.emplace_back(rows.of(*attempt));
+  json.emplace_back(std::round((attempt->began - attempt->start->began) * 1e4) / 1e4);
+  json.emplace_back(outcome.seconds.value_or(0));
   Json::Object details;
   if (!entry.planned) details.emplace_back("name", entry.name);
-  if (!record.note.empty()) details.emplace_back("note", record.note);
-  if (record.output) details.emplace_back("output", record.output);
-  if (record.command) details.emplace_back("command", record.command);
+  if (!outcome.note.empty()) details.emplace_back("note", outcome.note);
+  if (outcome.output) details.emplace_back("output", outcome.output);
+  if (attempt->command) details.emplace_back("command", attempt->command);
   if (!entry.earlier_verdicts().empty())
-    details.emplace_back("earlier", entry.failed_before() ? "failed" : "did not fail");
+    details.emplace_back("earlier", entry.history.failed_before() ? "failed" : "did not fail");
   if (!details.empty()) json.emplace_back(std::move(details));
   return Json(std::move(json)).dump();
 }
 
 Json starts_json(const Run& run) {
   Json::Array starts;
-  for (const StartResults& results : run.starts) {
-    const Start& start = results.start;
+  for (const Journal& journal : run.journals) {
+    const JournalHeader& start = *journal.header;
     starts.emplace_back(Json::Object{
         {"host", start.host},
         {"began", start.began},
@@ -70,13 +73,13 @@ Json starts_json(const Run& run) {
 }  // namespace
 
 std::string html_text(const Merged& merged, const FailureGroups& groups) {
-  Lanes lanes(*merged.run);
+  TimelineRows rows(*merged.run);
   Strings cases;
-  for (const MergedCase& entry : merged.cases) cases.push_back(page_case(entry, lanes));
+  for (const MergedCase& entry : merged.cases) cases.push_back(page_case(entry, rows));
   const std::string data = cat("{\"summary\": ", Json(merge_summary_json(merged, groups)).dump(),
                                ",\n\"filters\": ", Json(filters_text(merged)).dump(),
                                ",\n\"starts\": ", starts_json(*merged.run).dump(),
-                               ",\n\"lanes\": ", Json(lanes.json()).dump(),
+                               ",\n\"lanes\": ", Json(rows.json()).dump(),
                                ",\n\"roster\": ", roster_to_text(merged.roster), ",\n\"cases\": [",
                                join(cases, ",\n"), "]}");
   // Without a `<`, no text can end the script element.

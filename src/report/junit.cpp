@@ -61,37 +61,39 @@ std::string properties_of(const MergedCase& entry) {
     return cat("<property", attribute("name", name), attribute("value", value), "/>");
   };
   std::string text = entry.planned ? property("shard", cat(entry.planned->shard + 1)) : "";
-  if (const Result* result = entry.decisive(); result != nullptr && result->record->device)
-    text += property("device", result->record->device.value_or(""));
+  if (const Attempt* attempt = entry.history.decisive(); attempt != nullptr && attempt->device)
+    text += property("device", attempt->device.value_or(""));
   for (const std::string& verdict : entry.earlier_verdicts())
     text += property("rerun_after", verdict);
   return text.empty() ? "" : cat("<properties>", text, "</properties>");
 }
 
 void add_case(JunitSuite& suite, const std::string& suite_name, const MergedCase& entry) {
-  const Record record = entry.decisive() == nullptr ? Record() : *entry.decisive()->record;
+  const Attempt* decisive = entry.history.decisive();
+  const Attempt attempt = decisive == nullptr ? Attempt() : *decisive;
+  const Outcome& outcome = attempt.outcome;
   std::string content = properties_of(entry);
-  switch (entry.standing) {
-    case Standing::Passed: break;
-    case Standing::ExpectedFailure:
-    case Standing::Skipped:
+  switch (entry.verdict()) {
+    case FinalVerdict::Passed: break;
+    case FinalVerdict::Xfailed:
+    case FinalVerdict::Skipped:
       ++suite.skipped;
-      content += element("skipped", record.note);
+      content += element("skipped", outcome.note);
       break;
-    case Standing::Repeated:
-    case Standing::Missing:
+    case FinalVerdict::Repeated:
+    case FinalVerdict::Missing:
       ++suite.errors;
       content += element("error", cat("it was planned to run once, and has ",
-                                      count_of(entry.results.size(), "result")));
+                                      count_of(entry.history.counting.size(), "result")));
       break;
-    case Standing::Failed:
+    case FinalVerdict::Failed:
       ++suite.failures;
-      content +=
-          element("failure", record.note,
-                  cat(record.output.value_or(""), "\nTo reproduce: ", record.command.value_or("")));
+      content += element(
+          "failure", outcome.note,
+          cat(outcome.output.value_or(""), "\nTo reproduce: ", attempt.command.value_or("")));
       break;
   }
-  suite.add(suite_name, entry.name, record.seconds.value_or(0), content);
+  suite.add(suite_name, entry.name, outcome.seconds.value_or(0), content);
 }
 
 }  // namespace
@@ -104,10 +106,12 @@ std::string junit_text(const Merged& merged) {
         entry.planned ? merged.roster.matrices[entry.planned->matrix].name : own;
     add_case(suites[name], name, entry);
   }
-  for (const auto& [kind, message, items, hint] : merged.objections) {
-    if (has(Strings{"failed", "missing", "repeated"}, kind)) continue;
+  for (const auto& [check, message, items, hint] : merged.failed_checks) {
+    // The cases themselves show these three.
+    if (check == Check::Failed || check == Check::Missing || check == Check::Repeated) continue;
     ++suites[own].errors;
-    suites[own].add(own, cat(own, "/", kind), 0, element("error", message, join(items, "\n")));
+    suites[own].add(own, cat(own, "/", check_name(check)), 0,
+                    element("error", message, join(items, "\n")));
   }
   JunitSuite all;
   for (const auto& [name, suite] : suites) {

@@ -1,6 +1,6 @@
 #include "report/list.h"
 
-#include "plan/coverage.h"
+#include "plan/level_totals.h"
 #include "plan/tally.h"
 #include "report/status.h"
 #include "report/summary.h"
@@ -8,20 +8,20 @@
 namespace gpu_sharding {
 namespace {
 
-/// Writes `line(Case, CasePlan, Judgement)` for each listed case, in large pieces.
+/// Writes `line(Case, CasePlan, Eligibility)` for each listed case, in large pieces.
 template <class Line>
 void write_cases(const Plan& plan, const Sink& out, const Line& line) {
   constexpr size_t kPiece = 1U << 16U;
   // Unlike CTest, a list copes with any number of cases, so it leaves them out only on request.
   const bool deselects =
       plan.settings.deselect.value_or(false) || plan.settings.large == LargeCases::Only;
-  Selector selector(plan.machine, plan.settings);
+  RuleEvaluator rules(plan.machine, plan.settings);
   std::string text;
   for (const MatrixPlan& part : plan.matrices) {
     for_each_case(
         plan, part, [&](const CasePlan& planned) { return !deselects || !plan.skip_of(planned); },
         [&](Case& current, const CasePlan& planned) {
-          text += line(current, planned, selector.judge(current));
+          text += line(current, planned, rules.evaluate(current));
           if (text.size() > kPiece) out(std::exchange(text, {}));
         });
   }
@@ -32,8 +32,8 @@ void write_cases(const Plan& plan, const Sink& out, const Line& line) {
 
 void write_list(const Plan& plan, const Sink& out, Style style) {
   write_cases(
-      plan, out, [&](const Case& current, const CasePlan& planned, const Judgement& judgement) {
-        const std::string status = case_status(plan, current, planned, judgement);
+      plan, out, [&](const Case& current, const CasePlan& planned, const Eligibility& eligibility) {
+        const std::string status = case_status(plan, current, planned, eligibility);
         return cat("SHARDING ", current.name(), " (",
                    plan.skip_of(planned) ? style.doubtful(status) : style.good(status), ")\n");
       });
@@ -45,7 +45,7 @@ void write_list(const Plan& plan, const Sink& out, Style style) {
 void write_list_json(const Plan& plan, const Sink& out) {
   const Tally tally = tally_of(plan);
   Json::Object coverage;
-  for (const auto& [cases, pairs, possible_pairs, seconds] : coverage_of(plan)) {
+  for (const auto& [cases, pairs, possible_pairs, seconds] : level_totals(plan)) {
     coverage.emplace_back(plan.settings.levels[coverage.size()],
                           Json::Object{{"cases", cases},
                                        {"pairs", pairs},
@@ -68,9 +68,9 @@ void write_list_json(const Plan& plan, const Sink& out) {
   out(head + ", \"cases\": [");
   const char* separator = "\n";
   write_cases(plan, out,
-              [&](const Case& current, const CasePlan& planned, const Judgement& judgement) {
+              [&](const Case& current, const CasePlan& planned, const Eligibility& eligibility) {
                 return std::exchange(separator, ",\n") +
-                       Json(case_to_json(plan, current, planned, judgement)).dump();
+                       Json(case_to_json(plan, current, planned, eligibility)).dump();
               });
   out("\n]}\n");
 }

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "report/wording.h"
-#include "results/objections.h"
+#include "settings/sharding.h"
 
 namespace gpu_sharding {
 namespace {
@@ -11,7 +11,7 @@ constexpr size_t kMostNamed = 10;
 
 std::string heading(const Merged& merged) {
   const Run& run = *merged.run;
-  const Start& start = merged.reference->start;
+  const JournalHeader& start = *merged.reference;
   const auto filters = filters_text(merged);
   return cat(run.name ? "Run " + *run.name : "Latest run", ": ", filters ? *filters + ", " : "",
              count_of(start.shard_count, "shard"), start.plan.empty() ? "" : ", plan ", start.plan,
@@ -25,11 +25,12 @@ std::string reruns_text(const Merged& merged, Style style) {
   size_t again = 0;
   Strings mended;
   for (const MergedCase& entry : merged.cases) {
-    if (!entry.earlier_verdicts().empty() && !entry.results.empty()) ++again;
-    if (entry.failed_before() && entry.standing < Standing::Missing) mended.push_back(entry.name);
+    if (!entry.earlier_verdicts().empty() && !entry.history.counting.empty()) ++again;
+    if (entry.history.failed_before() && entry.verdict() < FinalVerdict::Missing)
+      mended.push_back(entry.name);
   }
   if (again == 0 && merged.rerun_shards.empty()) return "";
-  const std::string shards = shards_text(merged.rerun_shards, merged.reference->start.shard_count);
+  const std::string shards = shards_text(merged.rerun_shards, merged.reference->shard_count);
   return cat(
       style.doubtful("Rerun: "), merged.rerun_shards.empty() ? "" : shards + "; ",
       count_of(again, "case"), " ran again",
@@ -39,34 +40,36 @@ std::string reruns_text(const Merged& merged, Style style) {
 
 std::string group_text(const FailureGroup& group, Style style) {
   const MergedCase& example = group.quickest();
-  const Record& record = *example.decisive()->record;
+  const Attempt& attempt = *example.history.decisive();
+  const std::string& note = attempt.outcome.note;
   return cat("\n", style.strong(cat(group.matrix, ": ", group.sentence())), "\n",
              indented(group.remarks, 4),
              indented({cat(group.failures.size() > 1 ? "quickest: " : "", example.name),
-                       record.note.substr(0, record.note.find('\n')), record.command.value_or("")},
+                       note.substr(0, note.find('\n')), attempt.command.value_or("")},
                       4));
 }
 
 Json case_json(const MergedCase& entry) {
-  const Result* result = entry.decisive();
-  const Record record = result == nullptr ? Record() : *result->record;
+  static const Attempt none;
+  const Attempt* decisive = entry.history.decisive();
+  const Attempt& attempt = decisive == nullptr ? none : *decisive;
   return Json::Object{{"name", entry.name},
-                      {"verdict", standing_name(entry.standing)},
+                      {"verdict", final_verdict_name(entry.verdict())},
                       {"shard", entry.planned ? Json(entry.planned->shard + 1) : Json()},
-                      {"seconds", record.seconds},
-                      {"host", result == nullptr ? Json() : Json(result->from->start.host)},
-                      {"device", record.device},
-                      {"note", record.note},
+                      {"seconds", attempt.outcome.seconds},
+                      {"host", decisive == nullptr ? Json() : Json(attempt.start->host)},
+                      {"device", attempt.device},
+                      {"note", attempt.outcome.note},
                       {"earlier", entry.earlier_verdicts()}};
 }
 
 /// `72 cases: 70 passed, 2 failed`.
 std::string counts_text(const Merged& merged) {
   Strings parts;
-  for (size_t standing = 0; standing < kStandings; ++standing) {
-    if (merged.counts[standing] == 0) continue;
-    parts.push_back(cat(with_commas(merged.counts[standing]), " ",
-                        standing_name(static_cast<Standing>(standing))));
+  for (size_t verdict = 0; verdict < kFinalVerdicts; ++verdict) {
+    if (merged.counts[verdict] == 0) continue;
+    parts.push_back(cat(with_commas(merged.counts[verdict]), " ",
+                        final_verdict_name(static_cast<FinalVerdict>(verdict))));
   }
   return cat(count_of(merged.cases.size(), "case"), parts.empty() ? "" : ": ", join(parts, ", "));
 }
@@ -74,9 +77,8 @@ std::string counts_text(const Merged& merged) {
 }  // namespace
 
 std::optional<std::string> filters_text(const Merged& merged) {
-  Start start = merged.reference->start;
-  const std::string filters = start.filters_known ? start.inputs[kFiltersInput] : "";
-  const std::string directory = start.inputs[kDirectoryInput];
+  const std::string filters = merged.reference->filters.value_or("");
+  const std::string& directory = merged.reference->directory;
   const std::string text =
       cat(filters.empty() ? "" : " ", filters, directory.size() > 1 ? " in " + directory : "");
   return text.empty() ? std::nullopt : std::optional("ctest" + text);
@@ -86,7 +88,7 @@ std::string merge_text(const Merged& merged, const FailureGroups& groups, Style 
   constexpr size_t kMostGroups = 30;
   std::string text = heading(merged) + reruns_text(merged, style);
   for (const std::string& note : merged.notes) text += cat(style.doubtful("Note: "), note, "\n");
-  for (const auto& [kind, message, items, hint] : merged.objections) {
+  for (const auto& [check, message, items, hint] : merged.failed_checks) {
     text += cat("\n", style.bad(message), items.empty() ? "" : ":", "\n",
                 indented(shortened(items, kMostNamed), 4), hint.empty() ? "" : indented({hint}, 2));
   }
@@ -100,12 +102,13 @@ std::string merge_text(const Merged& merged, const FailureGroups& groups, Style 
 
 Json::Object merge_summary_json(const Merged& merged, const FailureGroups& groups) {
   Json::Object counts;
-  for (size_t standing = 0; standing < kStandings; ++standing)
-    counts.emplace_back(standing_name(static_cast<Standing>(standing)), merged.counts[standing]);
+  for (size_t verdict = 0; verdict < kFinalVerdicts; ++verdict)
+    counts.emplace_back(final_verdict_name(static_cast<FinalVerdict>(verdict)),
+                        merged.counts[verdict]);
   Json::Array objections;
-  for (const auto& [kind, message, items, hint] : merged.objections) {
-    objections.emplace_back(
-        Json::Object{{"kind", kind}, {"message", message}, {"items", items}, {"hint", hint}});
+  for (const auto& [check, message, items, hint] : merged.failed_checks) {
+    objections.emplace_back(Json::Object{
+        {"kind", check_name(check)}, {"message", message}, {"items", items}, {"hint", hint}});
   }
   Json::Array patterns;
   for (const FailureGroup& group : groups) {
@@ -116,15 +119,15 @@ Json::Object merge_summary_json(const Merged& merged, const FailureGroups& group
                                        {"text", group.sentence()},
                                        {"remarks", group.remarks},
                                        {"quickest", group.quickest().name},
-                                       {"command", group.quickest().decisive()->record->command}});
+                                       {"command", group.quickest().history.decisive()->command}});
   }
   Json::Array reruns;
   for (const uint32_t shard : merged.rerun_shards) reruns.emplace_back(shard + 1);
   return {{"version", 1},
           {"passed", merged.passes()},
           {"run", merged.run->name},
-          {"plan", merged.reference->start.plan},
-          {"shards", merged.reference->start.shard_count},
+          {"plan", merged.reference->plan},
+          {"shards", merged.reference->shard_count},
           {"rerun_shards", reruns},
           {"counts", counts},
           {"objections", objections},

@@ -7,28 +7,28 @@ namespace gpu_sharding {
 namespace {
 
 std::string skip_reason(const Plan& plan, const Case& current, const CasePlan& planned,
-                        const Judgement& judgement, Skip skip) {
+                        const Eligibility& eligibility, Skip skip) {
   const Settings& settings = plan.settings;
-  if (judgement.barred) return barred_reason(current, judgement, *judgement.barred);
+  if (eligibility.barred) return barred_reason(current, eligibility, *eligibility.barred);
   if (skip == Skip::Sampled) return "randomly";
   if (skip == Skip::Shard) return cat("in shard ", planned.shard + 1, "/", settings.sharding.count);
   return outside_level_reason(settings);
 }
 
 /// The entries of its list that let the case run; without a list, the devices' architectures.
-Strings runnable_archs(const Machine& machine, const Judgement& judgement) {
+Strings runnable_archs(const Machine& machine, const Eligibility& eligibility) {
   Strings archs;
   const auto add = [&](const std::string& arch) {
     if (!has(archs, arch)) archs.push_back(arch);
   };
   for (size_t group = 0; group < machine.groups.size(); ++group) {
-    if ((judgement.groups >> group & 1U) == 0) continue;
+    if ((eligibility.groups >> group & 1U) == 0) continue;
     const Device& device = machine.groups[group].device;
-    if (judgement.archs.empty()) {
+    if (eligibility.archs.empty()) {
       add(machine.only_spelling ? machine.only_spelling->text() : device.arch);
       continue;
     }
-    for (const Arch& arch : judgement.archs.front()->archs) {
+    for (const Arch& arch : eligibility.archs.front()->archs) {
       if (arch.matches(device, machine.only_spelling)) add(arch.text());
     }
   }
@@ -53,17 +53,17 @@ Json value_to_json(const Value& value) {
 }  // namespace
 
 std::string case_status(const Plan& plan, const Case& current, const CasePlan& planned,
-                        const Judgement& judgement) {
+                        const Eligibility& eligibility) {
   if (const auto skip = plan.skip_of(planned)) {
     return "SKIPPED:" +
-           replace_all(skip_reason(plan, current, planned, judgement, *skip), "\n", " ");
+           replace_all(skip_reason(plan, current, planned, eligibility, *skip), "\n", " ");
   }
   if (!planned.on_gpu) return "SELECTED:host";
-  return "SELECTED:SMs " + join(runnable_archs(plan.machine, judgement), ",");
+  return "SELECTED:SMs " + join(runnable_archs(plan.machine, eligibility), ",");
 }
 
 Json::Object case_to_json(const Plan& plan, const Case& current, const CasePlan& planned,
-                          const Judgement& judgement) {
+                          const Eligibility& eligibility) {
   Json::Object parameters;
   for (size_t slot = 0; slot < current.matrix().parameters.size(); ++slot) {
     parameters.emplace_back(current.matrix().parameters[slot].name,
@@ -76,7 +76,7 @@ Json::Object case_to_json(const Plan& plan, const Case& current, const CasePlan&
           {"parameters", parameters},
           {"selected", !skip},
           {"skip", skip ? Json(skip_label(*skip)) : Json()},
-          {"reason", skip ? Json(skip_reason(plan, current, planned, judgement, *skip)) : Json()},
+          {"reason", skip ? Json(skip_reason(plan, current, planned, eligibility, *skip)) : Json()},
           {"levels", level_names(plan.settings.levels, planned.levels)},
           {"shard", taken ? Json(planned.shard + 1) : Json()},
           {"cost", taken ? Json(double{planned.cost}) : Json()},

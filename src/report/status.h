@@ -8,9 +8,9 @@ namespace gpu_sharding {
 
 /// `SELECTED:SMs 90a` or `SKIPPED:arch not matched`.
 std::string case_status(const Plan& plan, const Case& current, const CasePlan& planned,
-                        const Judgement& judgement);
+                        const Eligibility& eligibility);
 
 Json::Object case_to_json(const Plan& plan, const Case& current, const CasePlan& planned,
-                          const Judgement& judgement);
+                          const Eligibility& eligibility);
 
 }  // namespace gpu_sharding

@@ -1,7 +1,7 @@
 #include "report/summary.h"
 
 #include "base/number.h"
-#include "plan/coverage.h"
+#include "plan/level_totals.h"
 #include "plan/tally.h"
 #include "plan/variants.h"
 #include "report/wording.h"
@@ -46,16 +46,16 @@ Strings unused_axes(const Plan& plan) {
 
 Strings empty_budgets(const Plan& plan) {
   Strings lines;
-  for (const auto& [matrix, cases] : plan.matrices) {
+  for (const MatrixPlan& part : plan.matrices) {
     LevelSet pooled = 0;
     LevelSet taken = 0;
-    for (const CasePlan& planned : cases) {
+    for (const CasePlan& planned : part.cases) {
       pooled |= planned.pools;
       taken |= planned.levels;
     }
     for (const std::string& level : level_names(plan.settings.levels, pooled & ~taken))
       lines.push_back(
-          cat(level, " runs no case of ", matrix->name, ", because none fits its BUDGET"));
+          cat(level, " runs no case of ", part.matrix->name, ", because none fits its BUDGET"));
   }
   return lines;
 }
@@ -129,7 +129,7 @@ Strings summary_lines(const Plan& plan, size_t plain_tests) {
 }
 
 Strings coverage_lines(const Plan& plan) {
-  const std::vector<LevelCoverage> levels = coverage_of(plan);
+  const std::vector<LevelTotals> levels = level_totals(plan);
   Strings lines;
   for (size_t level = 0; level < levels.size(); ++level) {
     if (plan.settings.level.value_or(level) != level) continue;

@@ -20,7 +20,7 @@ Strings shared_values(const Roster::Matrix& matrix, const Cases& failures, const
   Strings terms;
   for (const Roster::Parameter& parameter : matrix.parameters) {
     const auto value_of = [&](const MergedCase* entry) -> const std::string& {
-      return parameter.values[matrix.row_of(entry->planned->index, parameter.axis)];
+      return parameter.values[matrix.row_of(entry->planned->combination, parameter.axis)];
     };
     const auto has_it = [&](const MergedCase* entry) {
       return value_of(entry) == value_of(failures[0]);
@@ -33,11 +33,11 @@ Strings shared_values(const Roster::Matrix& matrix, const Cases& failures, const
 }
 
 std::string host_of(const MergedCase* entry) {
-  return entry->decisive()->from->start.host;
+  return entry->history.decisive()->start->host;
 }
 
 std::string gpu_of(const MergedCase* entry) {
-  const auto& visible = entry->decisive()->record->visible;
+  const auto& visible = entry->history.decisive()->visible;
   return visible ? cat("GPU ", *visible, " of ", host_of(entry)) : host_of(entry);
 }
 
@@ -82,7 +82,7 @@ void add_groups(std::vector<FailureGroup>& groups, const Roster::Matrix& matrix,
 
 const MergedCase& FailureGroup::quickest() const {
   const auto seconds = [](const MergedCase* entry) {
-    return entry->decisive()->record->seconds.value_or(1e9);
+    return entry->history.decisive()->outcome.seconds.value_or(1e9);
   };
   return **std::min_element(failures.begin(), failures.end(),
                             [&](const auto* a, const auto* b) { return seconds(a) < seconds(b); });
@@ -102,12 +102,12 @@ std::vector<FailureGroup> group_failures(const Merged& merged) {
   std::map<size_t, Judged> by_matrix;
   std::vector<FailureGroup> groups;
   for (const MergedCase& entry : merged.cases) {
-    const bool failed = entry.standing == Standing::Failed;
+    const bool failed = entry.verdict() == FinalVerdict::Failed;
     if (!entry.planned) {
       if (failed) groups.push_back({entry.name, {}, 1, {&entry}});
-    } else if (failed || entry.standing == Standing::Passed) {
+    } else if (failed || entry.verdict() == FinalVerdict::Passed) {
       by_matrix[entry.planned->matrix].cases.push_back(&entry);
-      by_matrix[entry.planned->matrix].observed.push_back({entry.planned->index, failed});
+      by_matrix[entry.planned->matrix].observed.push_back({entry.planned->combination, failed});
     }
   }
   for (auto& [matrix, judged] : by_matrix)

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "model/literal.h"
+#include "expr/literal.h"
 
 namespace gpu_sharding {
 namespace {

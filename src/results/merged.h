@@ -2,68 +2,69 @@
 
 #include <array>
 
-#include "model/roster.h"
+#include "journal/roster.h"
+#include "results/history.h"
 #include "results/runs.h"
 
 namespace gpu_sharding {
-
-/// How a case of a run came out, from best to worst.
-enum class Standing { Passed, ExpectedFailure, Skipped, Repeated, Missing, Failed };
-constexpr size_t kStandings = 6;
-
-/// `passed`, `xfailed`, `skipped`, `repeated`, `missing` or `failed`.
-std::string standing_name(Standing standing);
-
-struct Result {
-  const Record* record;
-  const StartResults* from;
-};
 
 /// A case that was planned, or that ran all the same.
 struct MergedCase {
   struct Position {
     size_t matrix;
-    size_t index;
+    size_t combination;
     uint32_t shard;
   };
 
   std::string name;
-  std::optional<Position> planned;
-  std::vector<Result> results = {};
-  std::vector<Result> replaced = {};  ///< By a deliberate rerun.
-  Standing standing = Standing::Missing;
-  bool outlasts_rerun = false;  ///< It failed, and its rerun does not show the fault to be gone.
+  std::optional<Position> planned;  ///< Where the roster has the case.
+  History history = {};
 
-  /// The result that its standing comes from; nothing if it is missing.
-  const Result* decisive() const;
-  /// Those that a rerun replaced; `missing` if only `--rerun-failed` has brought it to its end.
+  FinalVerdict verdict() const { return history.verdict; }
+  /// Returns the verdicts that a rerun replaced. That is `missing` if only `--rerun-failed` has
+  /// brought the case to its end.
   Strings earlier_verdicts() const;
-  bool failed_before() const;
 };
 
-/// A reason why the run does not pass.
-struct Objection {
-  std::string kind;  ///< A fixed word for scripts.
+/// What a run must get right to pass. Users know a check that fails as an objection.
+enum class Check {
+  Damaged,
+  PlansDiffer,
+  Alarm,
+  MissingShard,
+  Missing,
+  Repeated,
+  Failed,
+  NothingTested
+};
+
+/// Returns the fixed word that scripts see, such as `missing_shard`.
+std::string check_name(Check check);
+
+struct FailedCheck {
+  Check check;
   std::string message;
   Strings items = {};  ///< The cases or files that it is about.
   std::string hint = {};
 };
 
-/// A run's results, checked against its plan. It refers to the run.
+/// A run's attempts, checked against its plan. It refers to the run.
 struct Merged {
   const Run* run = nullptr;
-  const StartResults* reference = nullptr;  ///< The start whose plan the run is held to.
+  std::vector<const Journal*> journals;      ///< The journals that no rerun has wholly replaced.
+  const JournalHeader* reference = nullptr;  ///< The start whose plan the run is held to.
   Roster roster;
-  std::vector<MergedCase> cases;  ///< In the roster's order, and then those that it lacks.
-  std::array<size_t, kStandings> counts{};
+  std::vector<MergedCase> cases;  ///< They are in the roster's order, and then those that it lacks.
+  std::array<size_t, kFinalVerdicts> counts{};
   std::vector<uint32_t> rerun_shards;
-  std::vector<Objection> objections;
+  std::vector<FailedCheck> failed_checks;
   Strings notes;
 
-  size_t count(Standing standing) const { return counts[static_cast<size_t>(standing)]; }
-  bool passes() const { return objections.empty(); }
+  bool passes() const { return failed_checks.empty(); }
 };
 
+/// Gives each case its final verdict, and checks the run as a whole. It reads no file. Throws if no
+/// journal says what was planned.
 Merged merge_run(const Run& run);
 
 }  // namespace gpu_sharding

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "results/objections.h"
+#include "settings/sharding.h"
 
 namespace gpu_sharding {
 namespace {
@@ -10,8 +10,8 @@ namespace {
 void note_devices(Strings& notes, const Merged& merged) {
   std::set<std::string> devices;
   for (const MergedCase& entry : merged.cases) {
-    for (const Result& result : entry.results) {
-      if (const auto& device = result.record->device) devices.insert(*device);
+    for (const Attempt* attempt : entry.history.counting) {
+      if (const auto& device = attempt->device) devices.insert(*device);
     }
   }
   if (devices.size() < 2) return;
@@ -24,24 +24,24 @@ void note_skipped_shards(Strings& notes, const Merged& merged) {
   for (const MergedCase& entry : merged.cases) {
     if (!entry.planned || merged.roster.matrices[entry.planned->matrix].is_fixture) continue;
     all_skipped.try_emplace(entry.planned->shard, true).first->second &=
-        entry.standing == Standing::Skipped;
+        entry.verdict() == FinalVerdict::Skipped;
   }
   std::vector<uint32_t> shards;
   for (const auto& [shard, skipped] : all_skipped) {
     if (skipped) shards.push_back(shard);
   }
   if (shards.empty() || shards.size() == all_skipped.size()) return;
-  notes.push_back(cat("every case of ", shards_text(shards, merged.reference->start.shard_count),
-                      " skipped itself"));
+  notes.push_back(
+      cat("every case of ", shards_text(shards, merged.reference->shard_count), " skipped itself"));
 }
 
-void note_difference(Strings& notes, const Start& reference,
-                     const std::vector<const StartResults*>& starts, std::string Start::*field,
+void note_difference(Strings& notes, const Merged& merged, std::string JournalHeader::*field,
                      const char* what) {
+  const JournalHeader& reference = *merged.reference;
   std::set<uint32_t> shards;
-  for (const StartResults* results : starts) {
-    const Start& start = results->start;
-    if (!start.selection.empty() && start.*field != reference.*field)
+  for (const Journal* journal : merged.journals) {
+    const JournalHeader& start = *journal->header;
+    if (start.selection && start.*field != reference.*field)
       shards.insert(start.shards.begin(), start.shards.end());
   }
   if (shards.empty()) return;
@@ -51,13 +51,13 @@ void note_difference(Strings& notes, const Start& reference,
 
 }  // namespace
 
-Strings notes_on(const Merged& merged, const std::vector<const StartResults*>& starts) {
+Strings notes_on(const Merged& merged) {
   Strings notes;
   note_devices(notes, merged);
   note_skipped_shards(notes, merged);
   // Machines that each build the same source can get different programs.
-  note_difference(notes, merged.reference->start, starts, &Start::programs, "other test programs");
-  note_difference(notes, merged.reference->start, starts, &Start::wrapper, "another wrapper");
+  note_difference(notes, merged, &JournalHeader::programs, "other test programs");
+  note_difference(notes, merged, &JournalHeader::wrapper, "another wrapper");
   return notes;
 }
 

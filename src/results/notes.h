@@ -4,7 +4,7 @@
 
 namespace gpu_sharding {
 
-/// What is odd about the run, but can be meant. `starts` are those that no rerun has replaced.
-Strings notes_on(const Merged& merged, const std::vector<const StartResults*>& starts);
+/// Returns what is odd about the run, but may be meant, and so does not fail it.
+Strings notes_on(const Merged& merged);
 
 }  // namespace gpu_sharding

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/roster.h"
+#include "journal/roster.h"
 
 namespace gpu_sharding {
 

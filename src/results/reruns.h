@@ -6,7 +6,24 @@
 
 namespace gpu_sharding {
 
-/// For each start of the run, the shards whose results a later start replaces.
-std::map<const StartResults*, std::set<uint32_t>> replaced_shards(const Run& run);
+/// Which shards of which starts a later start of the run has replaced.
+class ShardReruns {
+ public:
+  explicit ShardReruns(const Run& run);
+
+  bool replace(const JournalHeader& start, uint32_t shard) const {
+    return replaced_.count({&start, shard}) != 0;
+  }
+  bool replace_all_of(const JournalHeader& start) const {
+    return wholly_replaced_.count(&start) != 0;
+  }
+
+  /// Returns the shards that ran again, in order.
+  std::vector<uint32_t> shards() const;
+
+ private:
+  std::set<std::pair<const JournalHeader*, uint32_t>> replaced_;
+  std::set<const JournalHeader*> wholly_replaced_;
+};
 
 }  // namespace gpu_sharding

@@ -9,10 +9,11 @@
 namespace gpu_sharding {
 namespace {
 
-using Files = std::vector<const ResultsFile*>;
+using Files = std::vector<const JournalFile*>;
 
-bool begins_another_run(const Start& next, const Start& earlier) {
-  if (next.purpose != Start::Purpose::First || earlier.purpose == Start::Purpose::RerunCases)
+bool begins_another_run(const JournalHeader& next, const JournalHeader& earlier) {
+  if (next.purpose != JournalHeader::Purpose::First ||
+      earlier.purpose == JournalHeader::Purpose::RerunCases)
     return false;
   return next.shard_count != earlier.shard_count ||
          (next.host == earlier.host && next.build != earlier.build && !next.build.empty() &&
@@ -23,24 +24,24 @@ bool begins_another_run(const Start& next, const Start& earlier) {
 
 /// It goes forwards: going backwards, an older run's shard would fill the gap of a lost one.
 Files latest_run(const Files& folder) {
-  const auto& name = folder.back()->start.run;
+  const auto& name = folder.back()->header.run;
   Files run;
-  for (const ResultsFile* file : folder) {
-    const auto is_left_behind = [&](const ResultsFile* earlier) {
-      return begins_another_run(file->start, earlier->start);
+  for (const JournalFile* file : folder) {
+    const auto is_left_behind = [&](const JournalFile* earlier) {
+      return begins_another_run(file->header, earlier->header);
     };
-    if (!name && (file->start.run || std::any_of(run.begin(), run.end(), is_left_behind)))
+    if (!name && (file->header.run || std::any_of(run.begin(), run.end(), is_left_behind)))
       run.clear();
-    if (file->start.run == name) run.push_back(file);
+    if (file->header.run == name) run.push_back(file);
   }
   return run;
 }
 
-Files named_run(const std::vector<ResultsFile>& files, const std::string& name) {
+Files named_run(const std::vector<JournalFile>& files, const std::string& name) {
   Files run;
   Strings names;
-  for (const ResultsFile& file : files) {
-    const auto& own = file.start.run;
+  for (const JournalFile& file : files) {
+    const auto& own = file.header.run;
     if (own == name) run.push_back(&file);
     if (own && !has(names, *own)) names.push_back(*own);
   }
@@ -49,16 +50,16 @@ Files named_run(const std::vector<ResultsFile>& files, const std::string& name) 
               names.empty() ? "no run here has a name" : suggest(name, names, "the runs are"));
 }
 
-Files latest_of_each_folder(const std::vector<ResultsFile>& files) {
+Files latest_of_each_folder(const std::vector<JournalFile>& files) {
   std::map<std::string, Files> folders;
-  for (const ResultsFile& file : files) folders[os::parent_path(file.path)].push_back(&file);
+  for (const JournalFile& file : files) folders[os::parent_path(file.path)].push_back(&file);
   Files run;
   for (const auto& [folder, own] : folders) {
-    for (const ResultsFile* file : latest_run(own)) run.push_back(file);
-    if (run.front()->start.run == run.back()->start.run) continue;
-    const auto describe = [](const ResultsFile* file) {
+    for (const JournalFile* file : latest_run(own)) run.push_back(file);
+    if (run.front()->header.run == run.back()->header.run) continue;
+    const auto describe = [](const JournalFile* file) {
       return cat(file->path, " is of ",
-                 file->start.run ? quote(file->start.run.value_or("")) : "a run without a name");
+                 file->header.run ? quote(file->header.run.value_or("")) : "a run without a name");
     };
     throw Error(cat("the latest results are of different runs: ", describe(run.front()), ", and ",
                     describe(run.back())),
@@ -69,9 +70,9 @@ Files latest_of_each_folder(const std::vector<ResultsFile>& files) {
 }
 
 /// A file that the user has named is meant to count.
-void refuse_leaving_out(const Strings& paths, const std::vector<ResultsFile>& all,
+void refuse_leaving_out(const Strings& paths, const std::vector<JournalFile>& all,
                         const Files& run) {
-  for (const ResultsFile& file : all) {
+  for (const JournalFile& file : all) {
     if (!has(paths, file.path) || has(run, &file)) continue;
     throw Error(cat(file.path, " and ", run.back()->path, " are of different runs"),
                 "merge each run by itself, or name their folder for the latest");
@@ -79,29 +80,33 @@ void refuse_leaving_out(const Strings& paths, const std::vector<ResultsFile>& al
 }
 
 /// `ctest --rerun-failed` continues the run before it, even if it is not told that run's name.
-void name_reruns(std::vector<ResultsFile>& files) {
+void name_reruns(std::vector<JournalFile>& files) {
   std::map<std::string, std::optional<std::string>> latest_names;
   for (auto& [path, start] : files) {
     auto& latest = latest_names[os::parent_path(path)];
-    if (start.purpose == Start::Purpose::RerunCases && !start.run) start.run = latest;
+    if (start.purpose == JournalHeader::Purpose::RerunCases && !start.run) start.run = latest;
     latest = start.run;
   }
 }
 
 }  // namespace
 
-Run read_run(const Strings& paths, const std::optional<std::string>& name) {
-  FoundFiles found = find_results(paths);
+Run choose_run(FoundJournals found, const Strings& paths, const std::optional<std::string>& name,
+               const std::function<Journal(const JournalFile&)>& read) {
   if (found.files.empty()) throw Error("damaged results: " + found.unreadable.front().message);
   name_reruns(found.files);
   const Files files = name ? named_run(found.files, *name) : latest_of_each_folder(found.files);
   if (!name) refuse_leaving_out(paths, found.files, files);
-  Run run{files.front()->start.run, {}, {}, found.files.size() - files.size()};
-  for (const ResultsFile* file : files) run.starts.push_back(read_results(*file));
+  Run run{files.front()->header.run, {}, {}, found.files.size() - files.size()};
+  for (const JournalFile* file : files) run.journals.push_back(read(*file));
   for (const auto& [path, message, began] : found.unreadable) {
-    if (!began || *began > files.front()->start.began - 0.001) run.damage.push_back(message);
+    if (!began || *began > files.front()->header.began - 0.001) run.damage.push_back(message);
   }
   return run;
+}
+
+Run read_run(const Strings& paths, const std::optional<std::string>& name) {
+  return choose_run(find_journals(paths), paths, name, read_journal);
 }
 
 }  // namespace gpu_sharding

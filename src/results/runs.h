@@ -1,21 +1,27 @@
 #pragma once
 
-#include "results/files.h"
+#include "journal/reader.h"
 
 namespace gpu_sharding {
 
-/// The results of one run.
+/// The journals of one run.
 struct Run {
   std::optional<std::string> name;
-  std::vector<StartResults> starts;  ///< The oldest first.
-  Strings damage;                    ///< Of files that may be the run's.
-  size_t older_starts = 0;           ///< How many files were left out as those of other runs.
+  std::vector<Journal> journals;  ///< The oldest is first.
+  Strings damage = {};            ///< What is wrong with unreadable files that may be the run's.
+  size_t older_starts = 0;        ///< How many files were left out as those of other runs.
 };
 
-/// The run of this name, or else the latest of each folder. Throws if those are different runs.
+/// Chooses the journals of the run of this name, or else those of the latest run of each folder.
+/// Throws if those are different runs. `read` reads a chosen journal, and nothing else reads a
+/// file.
 ///
 /// Without names, a folder's next run begins when a shard starts again and is no deliberate rerun,
 /// when the number of shards changes, or when the test programs were built anew.
+Run choose_run(FoundJournals found, const Strings& paths, const std::optional<std::string>& name,
+               const std::function<Journal(const JournalFile&)>& read);
+
+/// Does the same for the journals that these paths name or hold.
 Run read_run(const Strings& paths, const std::optional<std::string>& name);
 
 }  // namespace gpu_sharding

@@ -17,10 +17,12 @@ double rounded_seconds(double seconds) {
 void update_timings(NamedTimings& timings, const Merged& merged) {
   for (const MergedCase& entry : merged.cases) {
     std::vector<double> times;
-    for (const auto* results : {&entry.replaced, &entry.results}) {
-      for (const auto& [record, from] : *results) {
-        const bool ran_whole = record->verdict == Verdict::Passed || record->failed_as_expected();
-        if (ran_whole && record->seconds) times.push_back(record->seconds.value_or(0));
+    for (const Attempts* attempts : {&entry.history.replaced, &entry.history.counting}) {
+      for (const Attempt* attempt : *attempts) {
+        const Outcome& outcome = attempt->outcome;
+        const bool ran_whole =
+            outcome.verdict == Verdict::Passed || outcome.verdict == Verdict::Xfailed;
+        if (ran_whole && outcome.seconds) times.push_back(*outcome.seconds);
       }
     }
     if (!times.empty()) timings[entry.name] = rounded_seconds(median_of(times));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/timings.h"
 #include "results/merged.h"
+#include "settings/timings.h"
 
 namespace gpu_sharding {
 

@@ -42,6 +42,16 @@ std::string task_list(const std::vector<uint32_t>& tasks) {
 
 }  // namespace
 
+std::string TaskState::description() const {
+  const std::map<std::string, std::string> words = {
+      {"CANCELLED", "was cancelled"},
+      {"FAILED", "failed"},
+      {"GONE", "left the queue without being seen to end, as when it is cancelled while it waits"},
+      {"NODE_FAIL", "lost its node"},
+      {"TIMEOUT", "ran out of time"}};
+  return words.count(name) != 0 ? words.at(name) : "ended as " + name;
+}
+
 bool TaskState::has_ended() const {
   static const Strings ends = split(
       "BOOT_FAIL CANCELLED COMPLETED DEADLINE FAILED GONE NODE_FAIL OUT_OF_MEMORY PREEMPTED "

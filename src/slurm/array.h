@@ -10,6 +10,8 @@ struct TaskState {
   std::string name = "PENDING";  ///< Slurm's word, or `GONE` if it left the queue unseen.
   std::string nodes = {};
 
+  /// Says how a task that did not succeed has ended, such as `lost its node`.
+  std::string description() const;
   bool has_ended() const;
   bool succeeded() const { return name == "COMPLETED"; }
 };

@@ -3,14 +3,14 @@
 #include <stdexcept>
 
 #include "base/unicode.h"
+#include "declare/ratio.h"
+#include "device/arch.h"
 #include "discover/csv.h"
 #include "discover/json_rows.h"
 #include "expr/evaluate.h"
+#include "expr/literal.h"
 #include "expr/parse.h"
 #include "expr/template.h"
-#include "model/arch.h"
-#include "model/literal.h"
-#include "model/ratio.h"
 #include "report/diagnostic.h"
 
 namespace gpu_sharding::fuzz {

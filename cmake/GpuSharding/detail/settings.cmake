@@ -1,32 +1,3 @@
-# Adds the cache variable GPU_SHARDING_<name>. Empty means the default. The tool checks the values.
-function(_gpu_sharding_declare_setting name help)
-  set(GPU_SHARDING_${name} "" CACHE STRING "${help}")
-endfunction()
-
-# Adds every setting.
-function(_gpu_sharding_declare_settings)
-  _gpu_sharding_declare_setting(LEVELS "The names of the levels (default L0;L1;L2)")
-  _gpu_sharding_declare_setting(LEVEL "Run only this level's cases")
-  _gpu_sharding_declare_setting(SHARD "Run one shard, as in 3/8 or auto; all/8 labels them all")
-  _gpu_sharding_declare_setting(SEED "The seed for sampling (default 0)")
-  _gpu_sharding_declare_setting(ROUND "Which slice of each pool to run, such as the build number")
-  _gpu_sharding_declare_setting(TIMINGS "A timings file from gpu-sharding merge")
-  _gpu_sharding_declare_setting(RESULTS "The folder in which results are recorded")
-  _gpu_sharding_declare_setting(RUN "A name that all shards of one run share")
-  _gpu_sharding_declare_setting(RERUN "ON if this shard's results replace its earlier ones")
-  _gpu_sharding_declare_setting(RUNTIME_SM "Plan for exactly this spelling, such as 90a")
-  _gpu_sharding_declare_setting(TARGET_CC "Plan for this compute capability, such as 90")
-  _gpu_sharding_declare_setting(DEVICE "Plan for these devices instead of probing")
-  _gpu_sharding_declare_setting(DATASHEETS "A JSON file with datasheets of your own")
-  _gpu_sharding_declare_setting(WRAPPER "A command to put before each case")
-  _gpu_sharding_declare_setting(LARGE "Large cases: exclude (default), only or include")
-  _gpu_sharding_declare_setting(DESELECT "ON leaves out cases that do not run; OFF disables them")
-  _gpu_sharding_declare_setting(IF_EMPTY "When nothing can run: fail (default) or skip")
-  _gpu_sharding_declare_setting(BATCH "The most GoogleTest cases in a process, whatever BATCH says")
-  _gpu_sharding_declare_setting(LIST_TIMEOUT "Seconds to wait for a list of cases (default 60)")
-  _gpu_sharding_declare_setting(PROBE_TIMEOUT "Seconds to wait for a driver (default 30)")
-endfunction()
-
 # Sets `out` to the manifest records of the settings, and of what may be misspellings of them.
 function(_gpu_sharding_setting_records out)
   get_property(records GLOBAL PROPERTY _gpu_sharding_kept_settings)

@@ -7,7 +7,7 @@ function(_gpu_sharding_start)
   _gpu_sharding_provide_programs("${folder}/bin" host)
   set(GPU_SHARDING_EXECUTABLE "${folder}/bin/gpu-sharding" CACHE INTERNAL "")
 
-  _gpu_sharding_declare_settings()
+  # The tool has the table of settings, so its code declares their cache variables too.
   _gpu_sharding_run_tool(code variables "${folder}/query" "")
   cmake_language(EVAL CODE "${code}")
 

@@ -12,20 +12,20 @@ namespace {
 
 constexpr int kUsageExitCode = 2;
 
-void add_flag(CLI::App& command, const Flag& flag, Given& given) {
-  const std::string name = split(flag.names, ',').back();
+void add_flag(CLI::App& command, const Flag& flag, FlagValues& values) {
+  const std::string name = flag.name();
   if (flag.value.empty()) {
     command.add_flag_callback(
-        flag.names, [&given, name] { given.set(name, {""}); }, flag.help);
+        flag.names, [&values, name] { values.set(name, {""}); }, flag.help);
     return;
   }
-  const CLI::callback_t keep = [&given, name](const CLI::results_t& values) {
-    given.set(name, values);
+  const CLI::callback_t keep = [&values, name](const CLI::results_t& texts) {
+    values.set(name, texts);
     return true;
   };
   CLI::Option* option = command.add_option(flag.names, keep, flag.help);
-  if (ends_with(flag.value, "...")) option->expected(-1)->allow_extra_args()->take_all();
-  option->type_name(flag.value)->required(name[0] != '-' && flag.value[0] != '[');
+  if (flag.occurs == Flag::Occurs::Repeatedly) option->expected(-1)->allow_extra_args()->take_all();
+  option->type_name(flag.value)->required(flag.occurs == Flag::Occurs::Once);
 }
 
 }  // namespace
@@ -34,12 +34,12 @@ int run_verb(const std::vector<Verb>& verbs, int argc, char** argv) {
   CLI::App app("Plans and runs GPU test matrices for CTest.", "gpu-sharding");
   app.set_version_flag("--version", GPU_SHARDING_VERSION);
   app.require_subcommand(0, 1);
-  Given given;
+  FlagValues values;
   Strings public_verbs;
   for (const Verb& verb : verbs) {
     CLI::App* command = app.add_subcommand(verb.name, verb.summary);
     command->group(verb.summary.empty() ? "" : "Verbs");
-    for (const Flag& flag : verb.flags) add_flag(*command, flag, given);
+    for (const Flag& flag : verb.flags) add_flag(*command, flag, values);
     if (!verb.summary.empty()) public_verbs.push_back(verb.name);
   }
   const std::string first = argc > 1 ? argv[1] : "--help";
@@ -57,7 +57,7 @@ int run_verb(const std::vector<Verb>& verbs, int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kUsageExitCode;
   }
-  if (verb != verbs.end()) return verb->run(given);
+  if (verb != verbs.end()) return verb->run(values);
   os::print_error(app.help());
   return kUsageExitCode;
 }

@@ -1,7 +1,7 @@
 #include "expr/evaluate.h"
+#include "expr/literal.h"
 #include "expr/parse.h"
 #include "expr/template.h"
-#include "model/literal.h"
 #include "support.h"
 
 namespace gpu_sharding {

@@ -1,8 +1,8 @@
-#include "model/arch.h"
-#include "model/dtype.h"
-#include "model/literal.h"
-#include "model/manifest.h"
-#include "model/ratio.h"
+#include "declare/manifest.h"
+#include "declare/ratio.h"
+#include "device/arch.h"
+#include "device/dtype.h"
+#include "expr/literal.h"
 #include "support.h"
 
 namespace gpu_sharding {

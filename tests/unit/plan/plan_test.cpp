@@ -7,9 +7,9 @@
 
 #include "base/hash.h"
 #include "declare/declare.h"
-#include "plan/rebalance.h"
-#include "plan/sample.h"
-#include "plan/shard.h"
+#include "plan/sample/levels.h"
+#include "plan/shard/assign.h"
+#include "plan/shard/rebalance.h"
 #include "report/list.h"
 #include "support.h"
 

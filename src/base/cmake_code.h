@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/text.h"
+
+// Code for CMake and CTest to evaluate. Any text arrives there unchanged.
+namespace gpu_sharding {
+
+/// Returns `text` as one quoted argument of a CMake command.
+std::string cmake_argument(std::string_view text);
+
+/// Returns a line that calls `command` with exactly these arguments.
+std::string cmake_call(std::string_view command, const Strings& arguments);
+
+/// Returns a line that shows `text` as one of our status messages.
+std::string cmake_status(const std::string& text);
+
+}  // namespace gpu_sharding

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/verb.h"
+#include "project/planned_tree.h"
+
+namespace gpu_sharding {
+
+/// Returns `--test-dir`, `-C`, `--json` and the flags that stand for settings, but for those that
+/// are named in `except`.
+std::vector<Flag> planning_flags(const Strings& except = {});
+
+/// Returns what those flags say about the settings.
+Overrides overrides_from(const FlagValues& values, const Strings& except = {});
+
+/// Plans the tree that the flags name, as `ctest` would.
+PlannedTree planned_tree(const FlagValues& values);
+
+}  // namespace gpu_sharding

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "expr/table.h"
+#include "harness/harness.h"
+
+namespace gpu_sharding {
+
+/// How the cases that come from outside the CMake code are had. That takes input and output, so the
+/// caller provides it. Each function throws if it fails or finds no row. Where names are given,
+/// they are the table's columns.
+struct Discovery {
+  std::function<Table(const std::string& path, const Strings& names)> read_file;
+  // These two are empty while configuring, when nothing is built.
+  std::function<Table(const Lister&, const Strings& names)> read_rows = {};
+  std::function<Listing(const Harness&, const Lister&)> list_cases = {};
+};
+
+}  // namespace gpu_sharding

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "job/job.h"
+
+namespace gpu_sharding {
+
+/// Stands for the top of an installed tree, in its manifest.
+constexpr std::string_view kTreeToken = "@GPU_SHARDING_TREE@";
+
+/// A directory of the build that declares something, or lies above one that does.
+struct Directory {
+  std::string binary_dir;
+  std::optional<size_t> parent;
+  std::string source_dir = {};
+};
+
+/// A recorded call, with what CMake's generate step made of its arguments.
+struct Declaration {
+  std::shared_ptr<const Call> call;
+  size_t directory = 0;
+  /// By argument: the result of its generator expressions.
+  std::map<size_t, std::string> evaluated;
+  /// The file of the executable target that `COMMAND` names.
+  std::optional<std::string> target_file;
+  std::map<std::string, std::string> variant_files = {};  ///< By target.
+  std::optional<Mpiexec> mpiexec = {};  ///< If the call has `MPI`, and CMake has found it.
+  Strings emulator = {};                ///< In a cross build, what runs its target or its variants.
+
+  /// An argument, with its generator expressions replaced if CMake has evaluated them.
+  const std::string& value_of(size_t argument) const {
+    const auto found = evaluated.find(argument);
+    return found == evaluated.end() ? call->arguments[argument] : found->second;
+  }
+};
+
+/// Everything that the CMake module recorded. `detail/record.cmake` describes the format.
+struct Manifest {
+  std::string source_dir;
+  std::string binary_dir;
+  bool multi_config = false;
+  Strings configurations;
+  std::map<std::string, std::string> settings;  ///< By name, without `GPU_SHARDING_`.
+  std::vector<Directory> directories;
+  std::vector<Declaration> declarations;
+  Strings generated_files;   ///< Each has one version for each configuration.
+  Strings other_tests;       ///< Names that the project gave to `add_test`.
+  Strings directory_labels;  ///< CTest adds these to the tests of a directory.
+
+  std::optional<size_t> find_directory(const std::string& path) const;
+  /// Whether `directory` is `ancestor` or lies below it.
+  bool is_within(size_t directory, size_t ancestor) const;
+};
+
+/// `top` is the folder that holds the tree now.
+Manifest parse_manifest(std::string_view text, const std::string& top);
+
+/// For an installed tree: with its generated values, and without the plain tests.
+std::string manifest_to_text(const Manifest& manifest);
+
+/// Adds the content of one of the manifest's generated files.
+void add_generated(Manifest& manifest, std::string_view text);
+
+}  // namespace gpu_sharding

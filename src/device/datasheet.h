@@ -1,0 +1,44 @@
+#pragma once
+
+#include "base/json.h"
+#include "device/device.h"
+
+namespace gpu_sharding {
+
+/// What a vendor publishes about a card. Gigabytes are decimal, and rates are in 10^12 a second.
+struct Datasheet {
+  std::string name;
+  Strings aliases;
+  Vendor vendor = Vendor::Nvidia;
+  std::string arch;
+  std::optional<double> dram_gb;
+  std::optional<double> dram_bw_gbs;
+  std::optional<double> sm_count;
+  std::optional<double> clock_hz;
+  std::optional<double> memory_clock_hz;
+  Rates tops;
+  Rates sparse_tops;
+  int64_t devices_per_card = 1;
+  std::optional<std::string> source;
+  std::optional<std::string> note;
+};
+using Datasheets = std::vector<Datasheet>;
+
+/// Reads the format of `datasheets.json`.
+Datasheets parse_datasheets(std::string_view text);
+Datasheets built_in_datasheets();
+
+/// The first with exactly this name or alias, in any letter case. Parts of names never match:
+/// an A10 is no A100.
+const Datasheet* find_datasheet(const Datasheets& sheets, std::string_view name);
+/// Throws with a suggestion if there is none.
+const Datasheet& require_datasheet(const Datasheets& sheets, std::string_view name);
+
+/// With rates scaled by the core clock and bandwidth by the memory clock. Where the nominal or the
+/// measured clock is unknown, the figure stays as published.
+Datasheet at_clocks(Datasheet sheet, std::optional<double> clock_hz,
+                    std::optional<double> memory_clock_hz);
+
+Json datasheet_to_json(const Datasheet& sheet);
+
+}  // namespace gpu_sharding

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <map>
+
+#include "base/text.h"
+
+namespace gpu_sharding {
+
+enum class Vendor { Nvidia, Amd, Ascend };
+
+/// `nvidia`, `amd` or `ascend`.
+std::string vendor_name(Vendor vendor);
+std::optional<Vendor> parse_vendor(std::string_view name);
+
+/// The variables that hide the vendor's devices. The launcher sets the first.
+Strings visibility_variables(Vendor vendor);
+
+/// Rates by type, under the names that `rate_name` gives.
+using Rates = std::map<std::string, double>;
+
+/// One accelerator. A fact that could not be read is absent. Units are bytes and hertz.
+struct Device {
+  Vendor vendor = Vendor::Nvidia;
+  std::string arch;  ///< `90`, `gfx942:sramecc+:xnack-` or `Ascend910B4`.
+  /// What CTest allocates: its position among the vendor's visible devices, or `id_for_uuid`.
+  std::string id = "0";
+  std::optional<std::string> name;
+  std::optional<std::string> uuid;
+  std::optional<int64_t> memory;
+  std::optional<int64_t> sm_count;
+  std::optional<int64_t> clock_hz;
+  std::optional<int64_t> memory_clock_hz;
+  std::optional<int64_t> memory_bus_bits;
+  std::optional<int64_t> shared_memory_per_block;
+  std::optional<int64_t> bandwidth;  ///< Bytes a second.
+  Rates flops;                       ///< Dense operations a second.
+  Rates sparse_flops;
+  bool mig = false;
+  bool integrated = false;  ///< Whether it shares the host's memory.
+
+  /// An NVIDIA device's compute capability, such as 90.
+  std::optional<int64_t> cc() const;
+};
+
+/// CTest's ids are of lower-case letters, digits and underscores: `MIG-1a-2b` is `mig_1a_2b`.
+std::string id_for_uuid(std::string_view uuid);
+std::string uuid_for_id(std::string_view id);
+
+/// The numeric facts, by the name that they have in expressions and in JSON.
+struct NumericFact {
+  const char* name;
+  std::optional<int64_t> Device::*member;
+};
+const std::vector<NumericFact>& numeric_facts();
+
+/// Why a vendor has no usable device, or why some facts about its devices are unknown.
+enum class Cause {
+  NoDriver,
+  NoDevice,
+  ManagementError,
+  StubDriver,
+  NotReady,
+  VersionMismatch,
+  DriverError,
+  Crash,
+  Hang,
+};
+
+/// Returns the fixed word that scripts see, such as `no_driver`.
+const std::string& cause_name(Cause cause);
+/// A word that this release does not know counts as `DriverError`.
+Cause parse_cause(std::string_view name);
+
+struct Problem {
+  Vendor vendor = Vendor::Nvidia;
+  Cause cause = Cause::DriverError;
+  std::string message;
+
+  /// Says whether something is broken, and not merely absent.
+  bool is_fault() const {
+    return cause != Cause::NoDriver && cause != Cause::NoDevice && cause != Cause::ManagementError;
+  }
+};
+
+/// What the probe found on a machine.
+struct Profile {
+  std::vector<Device> devices;
+  std::vector<Problem> problems;
+  Strings mig_instances = {};  ///< Their UUIDs, visible or not; only in the probe program's answer.
+};
+
+}  // namespace gpu_sharding

@@ -1,0 +1,41 @@
+#include "harness/gtest/listing.h"
+
+#include <set>
+
+#include "base/json.h"
+#include "base/unicode.h"
+
+namespace gpu_sharding {
+namespace {
+
+/// Says whether GoogleTest leaves out a case that has this as its suite's name or as its own.
+bool is_disabled(std::string_view name) {
+  return starts_with(name, "DISABLED_") || contains(name, "/DISABLED_");
+}
+
+}  // namespace
+
+Listing parse_gtest_listing(std::string_view text) {
+  const Json json = Json::parse(repaired_utf8(text));
+  Listing listing;
+  std::set<CaseId> seen;
+  for (const Json& suite_json : json.at("testsuites").array()) {
+    const std::string& suite = suite_json.at("name").string();
+    for (const Json& test : suite_json.at("testsuite").array()) {
+      const auto field = [&](const char* key) {
+        return replace_all(test.find_string(key).value_or(""), {"\0", 1}, "?");
+      };
+      const std::string name = field("name");
+      CaseId id = cat(suite, ".", name);
+      // Two cases of one name run together, because no filter tells them apart.
+      if (!seen.insert(id).second) continue;
+      listing.push_back({std::move(id),
+                         suite,
+                         {suite, name, field("type_param"), field("value_param")},
+                         is_disabled(suite) || is_disabled(name)});
+    }
+  }
+  return listing;
+}
+
+}  // namespace gpu_sharding

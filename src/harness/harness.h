@@ -1,0 +1,88 @@
+#pragma once
+
+#include <memory>
+#include <variant>
+
+#include "harness/lister.h"
+#include "job/batch.h"
+
+namespace gpu_sharding {
+
+/// A case, as its test program lists it.
+struct ListedCase {
+  CaseId id;
+  std::string group;  ///< Cases of one group are alike, so a sample spreads over the groups first.
+  Strings values;     ///< There is one for each of the harness's parameters.
+  bool disabled = false;
+};
+using Listing = std::vector<ListedCase>;
+
+// The events of a test process. An offset counts bytes from the start of the process's output.
+
+struct CaseBegan {
+  CaseId id;
+  size_t offset = 0;
+};
+struct CaseEnded {
+  CaseId id;
+  Outcome outcome;
+  size_t offset = 0;
+};
+/// The set-up or tear-down that the case shares with its group has failed.
+struct GroupFailed {
+  CaseId id;
+};
+/// The framework has reached its end. This account of the cases that ran overrules the events
+/// before it, which a case could have forged by printing.
+struct FrameworkFinished {
+  std::vector<CaseEnded> cases;
+};
+using Event = std::variant<CaseBegan, CaseEnded, GroupFailed, FrameworkFinished>;
+using Events = std::vector<Event>;
+
+/// Turns what one test process says into events.
+class EventReader {
+ public:
+  virtual ~EventReader() = default;
+
+  /// Takes the next piece of the process's output, which may end within a line.
+  virtual Events read(std::string_view piece) = 0;
+  /// Reads what the process left behind, once it has ended.
+  virtual Events finish() = 0;
+};
+
+/// A test framework: how to list a program's cases, run some of them, and read what happened. Each
+/// framework has a folder here, and an entry in `registry.cpp`.
+class Harness {
+ public:
+  /// What is the same for every program of the framework.
+  struct Traits {
+    std::string name;     ///< The launcher's command line has this word.
+    std::string title;    ///< Messages call the framework so.
+    std::string command;  ///< The command that declares its matrices, without `gpu_sharding_`.
+    Strings parameters;
+    Strings listing_arguments;  ///< With these, a program lists its cases and runs none.
+    /// If a program inherits these variables, it runs only part of its cases, and passes.
+    Strings sharding_variables;
+  };
+
+  virtual ~Harness() = default;
+
+  virtual const Traits& traits() const = 0;
+
+  /// Returns at least one case, each with an id of its own, or throws.
+  virtual Listing list(const Lister& lister, double timeout) const = 0;
+
+  /// Returns the arguments that a user would add to run this case alone.
+  virtual Strings arguments_for(const CaseId& id) const = 0;
+
+  /// Returns `process`, changed to run exactly the batch. `scratch` is an empty folder of its own.
+  virtual Process command(Process process, const Batch& batch,
+                          const std::string& scratch) const = 0;
+
+  /// Returns a reader for the process that `command` made from the same batch and folder.
+  virtual std::unique_ptr<EventReader> reader(const Batch& batch,
+                                              const std::string& scratch) const = 0;
+};
+
+}  // namespace gpu_sharding

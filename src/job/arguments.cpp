@@ -1,0 +1,207 @@
+#include "job/arguments.h"
+
+#include "base/error.h"
+#include "base/number.h"
+
+namespace gpu_sharding {
+namespace {
+
+class JobReader {
+ public:
+  Job read(const Strings& arguments) {
+    job_.processes.emplace_back();
+    auto next = arguments.begin();
+    for (; next != arguments.end() && *next != "--"; ++next) {
+      rest_ = *next;
+      if (!read_process_option() && !read_rank_option() && !read_device_option() &&
+          !read_recording_option() && !read_verdict_option()) {
+        throw Error(cat("the launcher does not know ", quote(*next)));
+      }
+    }
+    if (arguments.end() - next < 2) throw Error("the launcher needs a command after '--'");
+    job_.processes.back().command.assign(next + 1, arguments.end());
+    return job_;
+  }
+
+ private:
+  bool is(std::string_view prefix) { return strip_prefix(rest_, prefix); }
+
+  template <class Number>
+  Number number() const {
+    const auto value = parse_float(rest_);
+    if (!value || *value < 0) throw Error(cat("the launcher needs a number, not ", quote(rest_)));
+    return static_cast<Number>(*value);
+  }
+
+  /// Splits the value at its first `=`.
+  std::pair<std::string, std::string> assignment() const {
+    const size_t equals = std::min(rest_.find('='), rest_.size() - 1);
+    return {std::string(rest_.substr(0, equals)), std::string(rest_.substr(equals + 1))};
+  }
+
+  bool read_process_option() {
+    if (is("--name=")) {
+      job_.name = rest_;
+    } else if (is("--directory=")) {
+      job_.directory = rest_;
+    } else if (is("--env=")) {
+      job_.processes.back().environment.emplace_back(rest_);
+    } else if (is("--arg=")) {
+      job_.processes.back().command.emplace_back(rest_);
+    } else if (is("--next-rank")) {
+      job_.processes.emplace_back();
+    } else if (is("--harness=")) {
+      job_.harness = rest_;
+    } else if (is("--case=")) {
+      job_.case_id = rest_;
+    } else if (is("--batch=")) {
+      job_.batch_file = rest_;
+    } else if (is("--variant=")) {
+      auto [target, file] = assignment();
+      job_.variant = {std::move(target), std::move(file)};
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool read_rank_option() {
+    if (is("--ranks=")) {
+      job_.ranks = number<size_t>();
+    } else if (is("--port=")) {
+      job_.port = number<int>();
+    } else if (is("--mpiexec=")) {
+      job_.mpiexec = Mpiexec{std::string(rest_), {}, {}, {}};
+    } else if (job_.mpiexec && is("--mpi-count-flag=")) {
+      job_.mpiexec->count_flag = rest_;
+    } else if (job_.mpiexec && is("--mpi-preflag=")) {
+      job_.mpiexec->preflags.emplace_back(rest_);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool read_device_option() {
+    if (is("--visible=")) {
+      const auto [variable, devices] = assignment();
+      job_.visibility = {variable, split(devices, ',')};
+    } else if (is("--vendor=")) {
+      job_.devices = DeviceRequest{parse_vendor(rest_).value_or(Vendor::Nvidia), 1, {}};
+    } else if (job_.devices && is("--gpus=")) {
+      job_.devices->count = number<size_t>();
+    } else if (job_.devices && is("--suitable=")) {
+      job_.devices->suitable_ids = split(rest_, ',');
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool read_recording_option() {
+    if (is("--results=")) {
+      job_.recording = Recording{std::string(rest_)};
+    } else if (job_.recording && is("--plan=")) {
+      job_.recording->plan = rest_;
+    } else if (job_.recording && is("--device=")) {
+      job_.recording->device = rest_;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool read_verdict_option() {
+    if (is("--timeout=")) {
+      job_.timeout = number<double>();
+    } else if (is("--pass-match=")) {
+      job_.pass_match = rest_;
+    } else if (is("--fail-match=")) {
+      job_.fail_match = rest_;
+    } else if (is("--skip-code=")) {
+      job_.skip_code = number<int>();
+    } else if (is("--fixture-setup")) {
+      job_.sets_up_fixture = true;
+    } else if (is("--xfail=")) {
+      job_.xfail = ExpectedFailure();
+      job_.xfail->reason = rest_;
+    } else if (job_.xfail && is("--xfail-code=")) {
+      job_.xfail->exit_codes.push_back(number<int>());
+    } else if (job_.xfail && is("--xfail-signal=")) {
+      job_.xfail->signals.emplace_back(rest_);
+    } else if (job_.xfail && is("--xfail-match=")) {
+      job_.xfail->match = rest_;
+    } else if (job_.xfail && is("--xfail-strict")) {
+      job_.xfail->strict = true;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  Job job_;
+  std::string_view rest_;
+};
+
+void add_each(Strings& out, const char* option, const Strings& values) {
+  for (const std::string& value : values) out.push_back(option + value);
+}
+
+void add_verdict_options(Strings& out, const Job& job) {
+  if (job.timeout) out.push_back("--timeout=" + format_number(*job.timeout));
+  if (job.pass_match) out.push_back("--pass-match=" + *job.pass_match);
+  if (job.fail_match) out.push_back("--fail-match=" + *job.fail_match);
+  if (job.skip_code != kSkipExitCode) out.push_back(cat("--skip-code=", job.skip_code));
+  if (job.sets_up_fixture) out.emplace_back("--fixture-setup");
+  if (!job.xfail) return;
+  out.push_back("--xfail=" + job.xfail->reason);
+  for (const int code : job.xfail->exit_codes) out.push_back(cat("--xfail-code=", code));
+  add_each(out, "--xfail-signal=", job.xfail->signals);
+  if (job.xfail->match) out.push_back("--xfail-match=" + *job.xfail->match);
+  if (job.xfail->strict) out.emplace_back("--xfail-strict");
+}
+
+}  // namespace
+
+Strings job_to_arguments(const Job& job) {
+  Strings out = {"--name=" + job.name, "--directory=" + job.directory};
+  if (job.harness) out.push_back("--harness=" + *job.harness);
+  if (const auto& devices = job.devices) {
+    out.push_back("--vendor=" + vendor_name(devices->vendor));
+    if (devices->count > 1) out.push_back(cat("--gpus=", devices->count));
+    if (!devices->suitable_ids.empty())
+      out.push_back("--suitable=" + join(devices->suitable_ids, ","));
+  }
+  if (job.variant) out.push_back(cat("--variant=", job.variant->target, "=", job.variant->file));
+  if (job.case_id) out.push_back("--case=" + *job.case_id);
+  if (job.batch_file) out.push_back("--batch=" + *job.batch_file);
+  if (job.ranks) out.push_back(cat("--ranks=", *job.ranks));
+  if (job.port != Job().port) out.push_back(cat("--port=", job.port));
+  if (const auto& visible = job.visibility)
+    out.push_back(cat("--visible=", visible->variable, "=", join(visible->devices, ",")));
+  if (const auto& mpiexec = job.mpiexec) {
+    out.insert(out.end(),
+               {"--mpiexec=" + mpiexec->program, "--mpi-count-flag=" + mpiexec->count_flag});
+    add_each(out, "--mpi-preflag=", mpiexec->preflags);
+  }
+  add_verdict_options(out, job);
+  if (const auto& recording = job.recording) {
+    out.insert(out.end(),
+               {"--results=" + recording->journal_variable, "--plan=" + recording->plan});
+    if (recording->device) out.push_back("--device=" + *recording->device);
+  }
+  for (const Process& process : job.processes) {
+    const bool last = &process == &job.processes.back();
+    add_each(out, "--env=", process.environment);
+    if (last) out.emplace_back("--");
+    add_each(out, last ? "" : "--arg=", process.command);
+    if (!last) out.emplace_back("--next-rank");
+  }
+  return out;
+}
+
+Job job_from_arguments(const Strings& arguments) {
+  return JobReader().read(arguments);
+}
+
+}  // namespace gpu_sharding

@@ -1,0 +1,108 @@
+#pragma once
+
+#include "device/device.h"
+#include "job/outcome.h"
+
+namespace gpu_sharding {
+
+/// This text stands for `{port}` until the launcher has found a free one.
+constexpr std::string_view kPortPlaceholder = "\x1fport\x1f";
+
+/// The way in which a case is known to fail. With no code and no signal, any failure will do.
+struct ExpectedFailure {
+  std::string reason;
+  std::vector<int> exit_codes;
+  Strings signals;
+  std::optional<std::string> match;
+  bool strict = false;
+};
+
+/// A program with its arguments, and the changes to its environment.
+struct Process {
+  Strings command;
+  Strings environment;
+
+  bool operator==(const Process& other) const {
+    return command == other.command && environment == other.environment;
+  }
+};
+
+/// How to start ranks under MPI, as CMake's `FindMPI` says.
+struct Mpiexec {
+  std::string program;
+  std::string count_flag;
+  Strings preflags;
+  Strings postflags;  ///< These follow the test program, so a job has them in its commands.
+
+  /// Returns the words that come before the test program.
+  Strings command(size_t ranks) const;
+};
+
+/// The devices that CTest allocates to a case, which are its first `count` resource groups.
+struct DeviceRequest {
+  Vendor vendor = Vendor::Nvidia;
+  size_t count = 1;
+  Strings suitable_ids;  ///< It is empty if any device will do.
+};
+
+/// The vendor's visibility variable, and the devices that it shows to a case.
+struct Visibility {
+  std::string variable;
+  Strings devices;
+};
+
+struct VariantProgram {
+  std::string target;
+  std::string file;  ///< It is empty if the variant has no target.
+};
+
+/// Where the launcher records a case's attempts, and what it notes with them.
+struct Recording {
+  /// The environment variable that names the journal. With the file's name in the tests' commands,
+  /// those would differ in every run.
+  std::string journal_variable;
+  std::string plan = {};
+  std::optional<std::string> device = {};
+
+  /// Names a variable that is set if cases may have earlier attempts, which must not stand in for
+  /// an attempt that is killed before it is recorded.
+  std::string repeats_variable() const { return journal_variable + "_AGAIN"; }
+};
+
+/// The name by which a test framework knows a case.
+using CaseId = std::string;
+
+/// All that the launcher needs to run one test and judge it.
+struct Job {
+  std::string name;
+  /// There is one process for each rank, or one that all ranks share.
+  std::vector<Process> processes;
+  std::optional<size_t> ranks;
+  std::optional<Mpiexec> mpiexec;
+  std::string directory;
+  std::optional<VariantProgram> variant;
+  /// The test framework that the program uses. The job then has one case of it, or a batch.
+  std::optional<std::string> harness;
+  std::optional<CaseId> case_id;
+  std::optional<std::string> batch_file;
+  std::optional<DeviceRequest> devices;
+  std::optional<double> timeout;
+  std::optional<std::string> pass_match;
+  std::optional<std::string> fail_match;
+  int skip_code = kSkipExitCode;
+  std::optional<ExpectedFailure> xfail;
+  bool sets_up_fixture = false;
+  std::optional<Recording> recording;
+
+  // The launcher sets these two. The default port is only for showing a command.
+  int port = 29'500;
+  std::optional<Visibility> visibility;
+
+  /// Returns what to start for a rank, with its port and all its variables.
+  Process process_of(size_t rank) const;
+};
+
+/// Returns a shell line that runs the job's processes without the launcher.
+std::string reproduction(const Job& job);
+
+}  // namespace gpu_sharding

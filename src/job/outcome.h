@@ -1,0 +1,28 @@
+#pragma once
+
+#include "base/text.h"
+
+namespace gpu_sharding {
+
+/// How one try of a case ended. `Xfailed` means that it failed in the way that was expected.
+enum class Verdict { Passed, Xfailed, Skipped, Failed };
+
+/// Returns `passed`, `xfailed`, `skipped` or `failed`.
+std::string verdict_name(Verdict verdict);
+std::optional<Verdict> parse_verdict(std::string_view name);
+
+/// The exit code with which the launcher tells CTest of a skip or an expected failure.
+constexpr int kSkipExitCode = 77;
+
+/// Returns the exit code that tells CTest the verdict.
+int exit_code_for(Verdict verdict);
+
+/// A verdict, with what a reader needs to understand it.
+struct Outcome {
+  Verdict verdict = Verdict::Failed;
+  std::string note = {};  ///< The reason, as the test prints it. A plain pass has none.
+  std::optional<double> seconds = {};
+  std::optional<std::string> output = {};  ///< What the case printed. Only a failure keeps it.
+};
+
+}  // namespace gpu_sharding

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "harness/harness.h"
+#include "os/process.h"
+
+namespace gpu_sharding {
+
+/// Starts a process and waits for it. Unit tests pass one that only pretends to.
+using ProcessRunner = std::function<os::Ending(const os::Command&, const os::Supervision&)>;
+
+/// Where a batch's news go, as soon as they are known.
+struct BatchListener {
+  Sink print;
+  /// It is called once for each case of the batch.
+  std::function<void(const BatchMember&, Outcome)> on_case;
+  /// It takes what went wrong outside any case, such as a crash on the way out. A batch of one case
+  /// has no such faults, because that case fails instead.
+  std::function<void(std::string)> on_fault = {};
+};
+
+/// Runs the cases of any test framework in as few processes as it takes. The job's time limit is
+/// for each case.
+///
+/// When a process dies, the case that it was in fails, and a new process runs the rest. If the
+/// process did not say where it was, the culprit is found by bisection: each half of the remaining
+/// cases gets a process, until a case is alone and so must be to blame.
+void run_batch(const Job& job, const Harness& harness, const Batch& batch,
+               const BatchListener& listener, const ProcessRunner& run = os::run_one);
+
+}  // namespace gpu_sharding

@@ -1,0 +1,69 @@
+#include "launch/case.h"
+
+#include <numeric>
+
+#include "harness/registry.h"
+#include "launch/batch.h"
+#include "launch/mpi.h"
+#include "launch/process_log.h"
+#include "launch/ranks.h"
+#include "os/files.h"
+
+namespace gpu_sharding {
+namespace {
+
+std::optional<Outcome> missing_variant(const Job& job) {
+  if (!job.variant || os::is_file(job.variant->file)) return std::nullopt;
+  const auto& [target, file] = *job.variant;
+  if (file.empty()) {
+    return failure(
+        cat("the variant ", target,
+            " has no target, because it runs on none of the project's architectures. Add this "
+            "device's to CMAKE_CUDA_ARCHITECTURES or CMAKE_HIP_ARCHITECTURES."));
+  }
+  return failure("its variant is not built. Build it with: cmake --build <build folder> --target " +
+                 target);
+}
+
+Outcome run_processes(const Job& job, const Sink& print) {
+  if (job.mpiexec) return run_with_mpi(job, print);
+  std::vector<size_t> ranks(job.ranks.value_or(1));
+  std::iota(ranks.begin(), ranks.end(), 0);
+  return judge_run(job, run_ranks(job, ranks, print));
+}
+
+/// An exit code of 0 is not enough: the framework must say in every rank that it ran the case.
+Outcome run_harness_ranks(Job job, const Harness& harness, const Batch& batch, const Sink& print) {
+  const std::vector<os::TemporaryFolder> scratch(job.ranks.value_or(1));
+  job.processes.resize(scratch.size(), Process(job.processes[0]));
+  for (size_t rank = 0; rank < scratch.size(); ++rank)
+    job.processes[rank] = harness.command(job.processes[rank], batch, scratch[rank].path());
+  Outcome outcome = run_processes(job, print);
+  if (outcome.verdict != Verdict::Passed) return outcome;
+  for (size_t rank = 0; rank < scratch.size(); ++rank) {
+    ProcessLog log(harness.reader(batch, scratch[rank].path()));
+    log.finish();
+    const Outcome* reported = log.outcome_of(batch[0].id);
+    if (reported == nullptr || reported->verdict == Verdict::Failed)
+      return failure(cat("rank ", rank, " exited with code 0 without passing the case"));
+    if (reported->verdict == Verdict::Skipped)
+      outcome = {Verdict::Skipped, cat("SKIPPED: by ", harness.traits().title, " in rank ", rank)};
+  }
+  return outcome;
+}
+
+}  // namespace
+
+Outcome run_case(const Job& job, const Sink& print) {
+  if (auto missing = missing_variant(job)) return *missing;
+  if (!job.harness) return run_processes(job, print);
+  const Harness& harness = harness_named(*job.harness);
+  const Batch batch = {{job.name, job.case_id.value_or("")}};
+  if (job.ranks) return run_harness_ranks(job, harness, batch, print);
+  Outcome outcome;
+  run_batch(job, harness, batch,
+            {print, [&](const BatchMember&, Outcome own) { outcome = std::move(own); }});
+  return outcome;
+}
+
+}  // namespace gpu_sharding

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "plan/demand.h"
+#include "settings/labels.h"
+
+namespace gpu_sharding {
+
+/// The selection rules, in the order in which they are tried. Those up to `NotLarge` bar a case
+/// from every level.
+enum class Rule {
+  SkipMark,
+  Invalid,
+  Arch,
+  Resources,
+  NeedsDeviceFact,
+  Large,
+  NotLarge,
+  ExcludeMark,
+  IncludeMark,
+  Filter,
+  RatioZero,
+  RatioOne,
+  Pool,
+};
+
+/// The label of a case that this rule keeps from running.
+Skip skip_for(Rule rule);
+
+struct Decision {
+  Rule rule = Rule::RatioOne;
+  const Place* place = nullptr;      ///< Where the deciding rule was declared.
+  const Template* reason = nullptr;  ///< The user's own words.
+};
+
+struct Eligibility {
+  std::optional<Decision> barred;
+  std::vector<Decision> levels;  ///< Empty if it is barred.
+  Demand demand;
+  GroupSet groups = 0;                 ///< Where it can run.
+  std::vector<const ArchList*> archs;  ///< The lists that it is held to.
+  bool large = false;
+};
+
+/// Applies the selection rules, short of sampling, to one matrix's cases.
+class RuleEvaluator {
+ public:
+  RuleEvaluator(const Machine& machine, const Settings& settings);
+
+  /// The result lasts until the next call. On a machine with mixed devices, a case whose rules
+  /// read a device fact is held to the first group that they do not bar it from.
+  const Eligibility& evaluate(Case& current);
+
+ private:
+  void evaluate_on(const Case& current, GroupSet groups);
+  std::optional<Decision> bar(const Case& current);
+  std::optional<Decision> bar_by_marks_and_validity(const Case& current);
+  std::optional<Decision> bar_by_machine(const Case& current);
+  Decision decide(const Case& current, size_t level) const;
+  const Mark* including_mark(const Case& current, LevelSet level) const;
+  GroupSet groups_matching(const ArchList& list);
+
+  const Machine& machine_;
+  const Settings& settings_;
+  std::map<const ArchList*, GroupSet> matching_;
+  Eligibility result_;
+};
+
+}  // namespace gpu_sharding

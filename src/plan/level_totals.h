@@ -1,0 +1,17 @@
+#pragma once
+
+#include "plan/plan.h"
+
+namespace gpu_sharding {
+
+/// What a level amounts to, in all shards together.
+struct LevelTotals {
+  size_t cases = 0;
+  size_t pairs = 0;           ///< Of values of two axes of one matrix.
+  size_t possible_pairs = 0;  ///< Those in the cases that could run here.
+  double seconds = 0;
+};
+
+std::vector<LevelTotals> level_totals(const Plan& plan);
+
+}  // namespace gpu_sharding

@@ -1,0 +1,83 @@
+#include "project/devices.h"
+
+#include "device/profile.h"
+#include "device/published.h"
+#include "os/environment.h"
+#include "os/files.h"
+#include "probe/cache.h"
+#include "probe/detect.h"
+#include "project/tree.h"
+
+namespace gpu_sharding {
+namespace {
+
+template <class Read>
+auto in_setting(std::string_view name, const std::string& text, const Read& read) {
+  try {
+    return read();
+  } catch (Error& error) {
+    error.message = cat("GPU_SHARDING_", name, "=", text, ": ", error.message);
+    throw;
+  }
+}
+
+Profile probed_profile(const Settings& settings, Probing probing) {
+  const auto folder = own_tree_folder();
+  if (folder && probing == Probing::Cached) {
+    if (auto cached = cached_profile(*folder)) return *cached;
+  }
+  const std::string program = os::parent_path(os::own_executable()) + "/gpu-sharding-probe";
+  Profile profile = detect_devices(program, settings.probe_timeout);
+  if (folder) cache_profile(*folder, profile);
+  return profile;
+}
+
+Profile named_profile(const std::string& text, const Manifest& manifest, const Datasheets& sheets) {
+  Profile profile;
+  if (const auto file = find_user_file(text, manifest)) {
+    profile = profile_from_json(Json::parse(os::read_file(*file)));
+  } else if (ends_with(lower(text), ".json") || contains(text, "/")) {
+    throw Error("no such file", "save one with: gpu-sharding probe --json");
+  } else {
+    profile.devices = named_devices(text, sheets);
+  }
+  // The ids of another machine mean nothing here.
+  std::map<Vendor, size_t> counts;
+  for (Device& device : profile.devices) device.id = cat(counts[device.vendor]++);
+  return profile;
+}
+
+}  // namespace
+
+Datasheets gather_datasheets(const Settings& settings, const Manifest& manifest) {
+  Datasheets sheets;
+  if (const auto& path = settings.datasheets) {
+    sheets = in_setting("DATASHEETS", *path, [&] {
+      return parse_datasheets(os::read_file(find_user_file(*path, manifest).value_or(*path)));
+    });
+  }
+  const auto own = static_cast<std::ptrdiff_t>(sheets.size());
+  for (Datasheet& sheet : built_in_datasheets()) {
+    const auto same = std::find_if(sheets.begin(), sheets.begin() + own, [&](const Datasheet& s) {
+      return lower(s.name) == lower(sheet.name);
+    });
+    if (same == sheets.begin() + own) {
+      sheets.push_back(std::move(sheet));
+    } else {
+      same->aliases.insert(same->aliases.end(), sheet.aliases.begin(), sheet.aliases.end());
+    }
+  }
+  return sheets;
+}
+
+Profile gather_profile(const Settings& settings, const Manifest& manifest, Probing probing) {
+  const Datasheets sheets = gather_datasheets(settings, manifest);
+  const auto& named = settings.device;
+  Profile profile =
+      named ? in_setting("DEVICE", *named, [&] { return named_profile(*named, manifest, sheets); })
+            : probed_profile(settings, probing);
+  for (Device& device : profile.devices) add_rates(device, sheets);
+  return profile;
+}
+
+}  // namespace gpu_sharding

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "device/datasheet.h"
+#include "project/settings.h"
+
+namespace gpu_sharding {
+
+/// The user's datasheets and then the built-in ones that they do not replace.
+Datasheets gather_datasheets(const Settings& settings, const Manifest& manifest);
+
+enum class Probing { Fresh, Cached };
+
+/// The devices that `DEVICE` names, or else those that the probe finds, with their rates.
+Profile gather_profile(const Settings& settings, const Manifest& manifest, Probing probing);
+
+}  // namespace gpu_sharding

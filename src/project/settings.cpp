@@ -1,0 +1,105 @@
+#include "project/settings.h"
+
+#include "os/environment.h"
+#include "os/files.h"
+#include "settings/schedulers.h"
+
+namespace gpu_sharding {
+namespace {
+
+std::string text_of_variable(const std::string& name) {
+  return os::variable(name).value_or("");
+}
+
+void refuse_misspelt_variables(const Manifest& manifest) {
+  for (const std::string& variable : os::variable_names()) {
+    std::string_view name = variable;
+    if (strip_prefix(name, "GPU_SHARDING_")) refuse_misspelt_setting(name);
+  }
+  for (const auto& [name, text] : manifest.settings) {
+    if (!text.empty()) refuse_misspelt_setting(name);
+  }
+}
+
+}  // namespace
+
+std::vector<std::pair<const Setting*, std::string>> settings_in_environment() {
+  std::vector<std::pair<const Setting*, std::string>> found;
+  for (const Setting& setting : all_settings()) {
+    const std::string text = text_of_variable(setting.variable());
+    if (setting.scope == Setting::Scope::Run && !text.empty()) found.emplace_back(&setting, text);
+  }
+  return found;
+}
+
+std::string results_folder(const Manifest& manifest) {
+  const std::string typed = text_of_variable("GPU_SHARDING_RESULTS");
+  if (!typed.empty()) return os::absolute_path(typed, os::variable("PWD").value_or("."));
+  const auto cached = manifest.settings.find("RESULTS");
+  const bool is_set = cached != manifest.settings.end() && !cached->second.empty();
+  return os::absolute_path(is_set ? cached->second : "gpu-sharding/results",
+                           manifest.binary_dir + "/");
+}
+
+Settings gather_settings(const Manifest& manifest, const Overrides& overrides) {
+  refuse_misspelt_variables(manifest);
+  SettingTexts texts = manifest.settings;
+  for (const auto& [setting, text] : settings_in_environment()) texts[setting->name] = text;
+  for (const auto& [name, text] : overrides.settings) texts[name] = text;
+  Settings settings = parse_settings(texts);
+  settings.in_ci = !text_of_variable("CI").empty() || !text_of_variable("BUILD_NUMBER").empty();
+  if (const auto scheduled = scheduled_run(text_of_variable)) {
+    settings.run = settings.run.value_or(scheduled->name);
+    settings.rerun = settings.rerun || scheduled->is_retry;
+  }
+  settings.configuration = overrides.configuration;
+  if (settings.configuration.empty() && !manifest.configurations.empty()) {
+    settings.configuration = manifest.configurations[0];
+  }
+  if (!settings.wrapper.empty() && contains(settings.wrapper[0], "/")) {
+    settings.wrapper[0] =
+        find_user_file(settings.wrapper[0], manifest).value_or(settings.wrapper[0]);
+  }
+  settings.results = results_folder(manifest);
+  return settings;
+}
+
+Settings with_scheduled_shard(Settings settings) {
+  if (!settings.sharding.awaits_scheduler) return settings;
+  try {
+    settings.sharding = scheduled_shard(text_of_variable);
+  } catch (const Error& error) {
+    throw Error("GPU_SHARDING_SHARD=auto: " + error.message, error.hint);
+  }
+  // Bazel fails a sharded test that does not confirm in this way that it has sharded.
+  const std::string status_file = text_of_variable("TEST_SHARD_STATUS_FILE");
+  if (!status_file.empty()) os::write_file(status_file, "");
+  return settings;
+}
+
+Settings gather_planning_settings(const Manifest& manifest, const Overrides& overrides) {
+  Settings settings = gather_settings(manifest, overrides);
+  if (!settings.timings_file) return settings;
+  const std::string& path = *settings.timings_file;
+  try {
+    const std::string text = os::read_text_file(find_user_file(path, manifest).value_or(path));
+    settings.timings = std::make_shared<Timings>(timings_from_text(text));
+  } catch (const Error& error) {
+    throw Error(
+        cat("GPU_SHARDING_TIMINGS=", path, ": ", error.message),
+        error.hint.empty() ? "'gpu-sharding merge --timings' writes this file" : error.hint);
+  }
+  return settings;
+}
+
+std::optional<std::string> find_user_file(const std::string& path, const Manifest& manifest) {
+  Strings candidates = {path};
+  if (!starts_with(path, "/")) {
+    candidates = {cat(os::variable("PWD").value_or("."), "/", path), path,
+                  cat(manifest.source_dir, "/", path), cat(manifest.binary_dir, "/", path)};
+  }
+  const auto found = std::find_if(candidates.begin(), candidates.end(), os::is_file);
+  return found == candidates.end() ? std::nullopt : std::optional(os::absolute_path(*found));
+}
+
+}  // namespace gpu_sharding

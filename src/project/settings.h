@@ -1,0 +1,33 @@
+#pragma once
+
+#include "declare/manifest.h"
+#include "settings/table.h"
+
+namespace gpu_sharding {
+
+/// What a command line says about the settings.
+struct Overrides {
+  SettingTexts settings = {};
+  std::string configuration = {};  ///< It is empty for the build's first configuration.
+};
+
+/// Returns the settings that this process's environment has, in the table's order.
+std::vector<std::pair<const Setting*, std::string>> settings_in_environment();
+
+/// Returns the absolute path that `RESULTS` stands for.
+std::string results_folder(const Manifest& manifest);
+
+/// Returns the manifest's settings, overridden by the environment and then by the command line.
+Settings gather_settings(const Manifest& manifest, const Overrides& overrides = {});
+
+/// Does the same, and reads the timings.
+Settings gather_planning_settings(const Manifest& manifest, const Overrides& overrides = {});
+
+/// Puts the scheduler's shard in place of `auto`. Throws if there is no scheduler.
+Settings with_scheduled_shard(Settings settings);
+
+/// Finds the file that a setting names. CTest has left the directory in which the user typed the
+/// path, so it is tried from the shell's `PWD` first, and last from the source and build folders.
+std::optional<std::string> find_user_file(const std::string& path, const Manifest& manifest);
+
+}  // namespace gpu_sharding

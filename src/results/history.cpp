@@ -1,0 +1,95 @@
+#include "results/history.h"
+
+#include <array>
+
+namespace gpu_sharding {
+namespace {
+
+FinalVerdict final_verdict_of(const Attempt& attempt) {
+  switch (attempt.outcome.verdict) {
+    case Verdict::Passed: return FinalVerdict::Passed;
+    case Verdict::Xfailed: return FinalVerdict::Xfailed;
+    case Verdict::Skipped: return FinalVerdict::Skipped;
+    case Verdict::Failed: break;
+  }
+  return FinalVerdict::Failed;
+}
+
+bool has_failed(const Attempt* attempt) {
+  return attempt->outcome.verdict == Verdict::Failed;
+}
+
+bool replaces_attempt(const Attempt& later, const Attempt& earlier) {
+  if (later.start == earlier.start) return later.start->repeats;
+  return later.start->purpose == JournalHeader::Purpose::RerunCases ||
+         earlier.start->purpose == JournalHeader::Purpose::RerunCases;
+}
+
+/// Finds a failure that a rerun has replaced without showing the fault to be gone: the case has
+/// since skipped itself, run on another kind of device or under another wrapper, or not run at all.
+const Attempt* lasting_failure(const History& history) {
+  Attempts all = history.replaced;
+  all.insert(all.end(), history.counting.begin(), history.counting.end());
+  for (size_t at = 0; at < history.replaced.size(); ++at) {
+    const Attempt& failed = *all[at];
+    const auto tries_it_again = [&](const Attempt* later) {
+      return later->outcome.verdict != Verdict::Skipped &&
+             (later->device == failed.device || !failed.device) &&
+             later->start->wrapper == failed.start->wrapper;
+    };
+    if (has_failed(&failed) &&
+        std::none_of(all.begin() + static_cast<std::ptrdiff_t>(at) + 1, all.end(), tries_it_again))
+      return &failed;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::string final_verdict_name(FinalVerdict verdict) {
+  constexpr std::array<const char*, kFinalVerdicts> kNames = {"passed",   "xfailed", "skipped",
+                                                              "repeated", "missing", "failed"};
+  return kNames[static_cast<size_t>(verdict)];
+}
+
+const Attempt* History::decisive() const {
+  const auto is_better = [](const Attempt* a, const Attempt* b) {
+    return final_verdict_of(*a) < final_verdict_of(*b);
+  };
+  return counting.empty() ? nullptr
+                          : *std::max_element(counting.begin(), counting.end(), is_better);
+}
+
+bool History::failed_before() const {
+  return std::any_of(replaced.begin(), replaced.end(), has_failed);
+}
+
+History history_of(const Attempts& attempts, Expected expected,
+                   const std::function<bool(const Attempt&)>& shard_ran_again) {
+  History history;
+  Attempts& counting = history.counting;
+  for (const Attempt* attempt : attempts) {
+    if (shard_ran_again(*attempt)) {
+      history.replaced.push_back(attempt);
+      continue;
+    }
+    const auto stays = [&](const Attempt* earlier) {
+      return !replaces_attempt(*attempt, *earlier);
+    };
+    const auto gone = std::stable_partition(counting.begin(), counting.end(), stays);
+    history.replaced.insert(history.replaced.end(), gone, counting.end());
+    counting.erase(gone, counting.end());
+    counting.push_back(attempt);
+  }
+  if (counting.empty() && expected != Expected::Never) return history;
+  if (const Attempt* failed = lasting_failure(history)) {
+    counting.push_back(failed);
+    history.outlasts_rerun = true;
+  }
+  if (const Attempt* attempt = history.decisive()) history.verdict = final_verdict_of(*attempt);
+  if (expected == Expected::Once && counting.size() > 1)
+    history.verdict = std::max(history.verdict, FinalVerdict::Repeated);
+  return history;
+}
+
+}  // namespace gpu_sharding

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "device/arch.h"
+#include "settings/levels.h"
+#include "settings/sharding.h"
+#include "settings/timings.h"
+
+namespace gpu_sharding {
+
+enum class LargeCases { Exclude, Only, Include };
+enum class IfEmpty { Fail, Skip };
+
+/// The values of the `GPU_SHARDING_*` settings. `settings/table.h` says how each is read.
+struct Settings {
+  Strings levels = {"L0", "L1", "L2"};
+  std::optional<size_t> level;
+  Sharding sharding;
+  int64_t seed = 0;
+  int64_t round = 0;
+  std::optional<std::string> timings_file;
+  std::shared_ptr<const Timings> timings;  ///< That file's content, once it has been read.
+  std::string results;
+  std::optional<std::string> run;
+  bool rerun = false;
+  std::optional<Capability> runtime_sm;
+  std::optional<int64_t> target_cc;
+  std::optional<std::string> device;
+  std::optional<std::string> datasheets;
+  Strings wrapper;
+  LargeCases large = LargeCases::Exclude;
+  std::optional<bool> deselect;  ///< Without it, the number of cases decides.
+  IfEmpty if_empty = IfEmpty::Fail;
+  std::optional<size_t> batch;
+  double probe_timeout = 30;
+  double list_timeout = 60;
+
+  // These two come from the surroundings, and not from a setting.
+  bool in_ci = false;
+  std::string configuration;  ///< What `CONFIGURATIONS` is compared with.
+};
+
+}  // namespace gpu_sharding
