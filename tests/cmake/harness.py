@@ -16,6 +16,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests/data"
 DEV_BUILD = ROOT / "build/dev"
+SANITIZED_BUILD = ROOT / "build/sanitize"
 VENDORS = Path(os.getenv("XDG_CACHE_HOME") or Path.home() / ".cache") / "gpu-sharding-dev/vendors"
 
 H100 = {
@@ -112,9 +113,12 @@ class Project:
         self.results = self.build / "gpu-sharding/results"
         unwanted = r"GPU_SHARDING_(?!CACHE_DIR|PROGRAMS_DIR)|CI$|BUILD_NUMBER|CTEST_|.*_VISIBLE_DEV"
         unwanted += r"|CI_|GITHUB_|BUILDKITE|CIRCLE|BUILD_BUILDID|SYSTEM_|SLURM_|TEST_|NO_COLOR"
+        unwanted += r"|XDG_CACHE_HOME"
         self.env = {k: v for k, v in os.environ.items() if not re.match(unwanted, k)}
         self.env.setdefault("GPU_SHARDING_CACHE_DIR", str(ROOT / "build/programs"))
         self.env.update(FAKE_NVIDIA=nvidia(H100), PWD=str(folder))
+        self.env["HOME"] = str(folder / "home")  # The user's own cache folder stays untouched.
+        self.env["REPORTS"] = str(folder)
         self.env["LD_LIBRARY_PATH"] = fakes("cuda", "nvml", "hip7", "ascend")
 
     def write(self, name, text):
@@ -193,7 +197,7 @@ class Project:
     def reports(self, *arguments, **env):
         """Runs ctest, and gives what each ${REPORT} command saw."""
         stdout = self.ctest("-V", *arguments, **env).ok().stdout
-        return [json.loads(line) for line in re.findall(r"REPORT (\{.*)", stdout)]
+        return [json.loads(Path(path).read_text()) for path in re.findall(r"REPORT (/.*)", stdout)]
 
 
 def example(folder, name):
