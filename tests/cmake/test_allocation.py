@@ -195,7 +195,14 @@ def test_a_cases_own_list_counts_within_its_devices(project):
 
 def test_a_users_own_spec_cannot_name_a_device_that_is_not_there(project):
     project.configure("gpu_sharding_add_test(NAME t COMMAND true)")
-    project.ctest("--resource-spec-file", own_spec(project, "7"), **FOUR).failed()
+    arguments = ("--output-on-failure", "--resource-spec-file")
+    assert project.ctest(*arguments, own_spec(project, "3"), **FOUR).ok().verdicts == {
+        "t": "Passed"
+    }
+    result = project.ctest(*arguments, own_spec(project, "7"), **FOUR)
+    assert result.failed("allocated GPU 7", "planned for 0 or 1 or 2 or 3").verdicts == {
+        "t": "Failed"
+    }
 
 
 def test_a_broken_driver_beside_a_working_one_fails_the_run_that_needed_it(project):

@@ -43,10 +43,17 @@ def test_a_snippet_configures(project, code):
 
 
 @pytest.mark.parametrize("code", snippets(signatures=True))
-def test_a_signature_has_only_keywords_that_exist(code):
-    known = (ROOT / "src/declare/commands.cpp").read_text()
-    words = re.findall(r"(?<=gpu_sharding_)\w+|\b[A-Z][A-Z_]+\b", code)
-    assert words and [word for word in words if f'"{word}"' not in known] == []
+def test_a_signature_has_only_keywords_that_its_command_takes(project, code):
+    signatures = re.findall(r"^(gpu_sharding_\w+)\((.*?)\)$", code, re.M | re.S)
+    assert len(signatures) == code.count("gpu_sharding_")
+    for command, arguments in signatures:
+        project.configure(f"if(NOT COMMAND {command})\nmessage(FATAL_ERROR absent)\nendif()")
+        positionals = re.sub(r"<.*?>", "gemm", re.match(r"(<.*?> ?)*", arguments)[0])
+        for keyword, value in re.findall(r"\b([A-Z][A-Z_]+)\b( [<a-z])?", arguments):
+            # Only a command that knows the keyword makes these complaints.
+            stray, complaint = ("", f"{keyword} needs a value") if value else ("x", "argument 'x'")
+            call = f"{command}({positionals} {keyword} {stray})"
+            project.declare(GEMM + call).cmake().failed(complaint)
 
 
 def test_the_readmes_declaration_and_output_are_the_quickstarts(tmp_path):

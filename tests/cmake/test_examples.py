@@ -36,6 +36,7 @@ def test_the_quickstart_computes_on_the_host_without_a_gpu(tmp_path):
 
 @pytest.mark.once
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+@pytest.mark.slow
 def test_the_quickstart_compiles_for_the_gpu_that_the_probe_found(tmp_path):
     project = example(tmp_path, "quickstart")
     assert "using the CUDA implementation" in project.cmake().ok().stdout
@@ -46,11 +47,15 @@ def test_the_quickstart_compiles_for_the_gpu_that_the_probe_found(tmp_path):
 
 @pytest.mark.once
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+@pytest.mark.slow
 def test_the_cuda_example_compiles_for_what_the_probe_found_or_the_user_named(tmp_path):
     project = example(tmp_path, "cuda")
     project.cmake(FAKE_NVIDIA=nvidia(A100, H100)).ok()
     assert set(re.findall(r"sm_\d+", project.make("--verbose").stdout)) == {"sm_80", "sm_90"}
-    project.ctest("-L", "L0").failed()
+    # The stand-in driver runs no kernel, so each case must start and stop at its first CUDA call.
+    result = project.ctest("-L", "L0", "--output-on-failure").failed()
+    assert Counter(result.verdicts.values()) == {"Failed": 7}
+    assert len(re.findall(r"CUDA driver.*\nFAILED: exited with code 1\n", result.stdout)) == 7
     project.cmake(device="L4").ok()
     assert set(re.findall(r"sm_\d+", project.make("--verbose").stdout)) == {"sm_89"}
     project.cmake(FAKE_NVIDIA="").failed("GPU_SHARDING_DEVICE")
@@ -58,6 +63,7 @@ def test_the_cuda_example_compiles_for_what_the_probe_found_or_the_user_named(tm
 
 @pytest.mark.once
 @pytest.mark.skipif(not shutil.which("hipcc"), reason="needs hipcc")
+@pytest.mark.slow
 def test_the_hip_example_compiles_for_what_the_probe_found_or_the_user_named(tmp_path):
     project = example(tmp_path, "hip")
     for env, arch in (

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 import pytest
-from harness import ROOT
+from harness import DEV_BUILD, ROOT, SANITIZED_BUILD, require
 
 pytestmark = pytest.mark.once
 
@@ -165,10 +165,12 @@ def test_a_mistake_stops_the_configure(project, rule, message):
     )
 
 
+@pytest.mark.slow
 def test_gcc_and_clang_builds_make_the_same_plan(project):
-    tools = [ROOT / f"build/sanitize-{compiler}/bin/gpu-sharding" for compiler in ("gcc", "clang")]
-    if not all(tool.exists() for tool in tools):
-        pytest.skip("needs ./scripts/test sanitize")
+    tools = [build / "bin/gpu-sharding" for build in (DEV_BUILD, SANITIZED_BUILD)]
+    require(all(tool.exists() for tool in tools), "./scripts/test sanitize")
+    by_clang = [b"clang version" in tool.read_bytes() for tool in tools]
+    require(by_clang == [False, True], "a dev preset that was built with GCC")
     declare(project, REAL, "STRENGTH 2", "BUDGET 99.5 PER vec", "RATIO 0.3")
     flags = [
         "list",
