@@ -1,6 +1,41 @@
 import pytest
 from harness import Project
 
+# These files build the two programs or pack them, which takes longer than anything else.
+BUILDERS = ["test_programs.py", "test_release.py", "test_cross.py", "test_packages.py"]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Starts the long tests first, so that none is left running alone at the end."""
+    for item in items:
+        if item.path.name in BUILDERS:
+            item.add_marker(pytest.mark.slow)
+    items.sort(key=lambda item: item.path.name not in BUILDERS)
+
+
+@pytest.fixture(scope="session")
+def sanitizer_logs(tmp_path_factory):
+    """The folder in which sanitized programs leave their reports."""
+    folder = tmp_path_factory.mktemp("sanitizers")
+    with pytest.MonkeyPatch.context() as patch:
+        # A failed assertion of the standard library aborts, and must leave a report too.
+        patch.setenv("ASAN_OPTIONS", f"log_path={folder}/report:handle_abort=1")
+        patch.setenv("UBSAN_OPTIONS", f"log_path={folder}/report:print_stacktrace=1")
+        yield folder
+
+
+@pytest.fixture(autouse=True)
+def no_sanitizer_report(sanitizer_logs):
+    """A report ends the program with code 1, which many tests expect for another reason."""
+    yield
+    reports = []
+    for path in sanitizer_logs.iterdir():
+        reports.append(path.read_text(errors="replace"))
+        path.unlink()
+    if reports:
+        pytest.fail("\n".join(reports[:3]), pytrace=False)
+
 
 @pytest.fixture
 def project(tmp_path):

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from harness import DEV_BUILD, example
 
+pytestmark = pytest.mark.sanitize
+
 CANNOT_LIST = "gpu_sharding/cannot_list/unit"
 BATCHES = ["BATCH 1", "BATCH 9"]
 
@@ -57,6 +59,7 @@ def started(project):
         ("pass hang pass", "pfp"),
     ],
 )
+@pytest.mark.once
 def test_each_case_has_its_own_verdict(project, batch, silent, actions, expected):
     declare(project, actions, f"{batch} TIMEOUT {1.5 if 'hang' in actions else 60}")
     result = project.ctest("-V", FAKE_SILENT=silent)
@@ -75,6 +78,7 @@ def test_a_batch_is_one_process_and_names_its_failures(project):
     assert project.ctest("-R", "^unit/A.1$").failed().verdicts == {"unit/A.1": "Failed"}
 
 
+@pytest.mark.once
 def test_the_time_limit_is_for_each_case(project):
     declare(project, "slow slow slow slow", "BATCH 9 TIMEOUT 3")
     assert letters(project.ctest("-V").ok()) == "pppp"
@@ -118,6 +122,7 @@ def test_five_thousand_long_names_fit_in_a_batch(project):
     + [{"FAKE_RUN": "exit"}, {"FAKE_RUN": "forget"}],
     ids=str,
 )
+@pytest.mark.once
 def test_what_goes_wrong_outside_a_case_does_not_pass(project, batch, env):
     declare(project, "pass pass", batch)
     result = project.ctest(**env)
@@ -268,6 +273,7 @@ SAMPLES = Path("/usr/src/googletest/googletest/samples")
 
 @pytest.mark.once
 @pytest.mark.skipif(not SAMPLES.is_dir(), reason="needs GoogleTest's source")
+@pytest.mark.slow
 def test_googletests_own_samples_have_the_verdicts_of_running_them_directly(project):
     body = f"""
         find_package(GTest REQUIRED)

@@ -6,6 +6,8 @@ import subprocess
 import pytest
 from harness import A100, DATA, DEV_BUILD, H100, MI300X, amd, nvidia
 
+pytestmark = pytest.mark.sanitize
+
 TOP = """
     add_subdirectory(lib)
     add_subdirectory(tests)

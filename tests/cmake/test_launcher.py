@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.sanitize
+
 
 def run_one(project, script, options="", rule=""):
     project.configure(f"""

@@ -9,7 +9,7 @@ import pytest
 from harness import A100, DATA, H100, bracket, nvidia
 from test_gtests import declare as declare_gtests
 
-pytestmark = pytest.mark.once
+pytestmark = [pytest.mark.once, pytest.mark.sanitize]
 
 BODY = """
     gpu_sharding_add_matrix(g COMMAND sh -c "exit $((0$BAD == $0 ? 1 : 0$CODE))" {m})

@@ -8,6 +8,8 @@ import pytest
 from harness import processes_with, require, wait_until
 from test_gtests import declare as declare_gtests
 
+pytestmark = pytest.mark.sanitize
+
 BODY = """
     gpu_sharding_add_matrix(g COMMAND sh -c [[
       test "$0" != "$BAD" || exit 1

@@ -65,6 +65,7 @@ def test_a_lost_device_does_not_hide_the_others(project):
         ("hang", "hang", "timed out after 0.5 s"),
     ],
 )
+@pytest.mark.once
 def test_each_failure_has_its_own_message_and_none_fails_the_configure(
     project, fault, cause, message
 ):
@@ -86,6 +87,7 @@ def test_a_saved_profile_stands_in_for_the_machine(project):
 
 
 @pytest.mark.parametrize("fault", ["crash", "hang", 803])
+@pytest.mark.once
 def test_one_vendors_failure_does_not_hide_anothers_devices(configured, fault):
     others = {"FAKE_AMD": amd(MI300X), "FAKE_ASCEND": readings({"soc": "Ascend910B4"})}
     env = {"FAKE_CUDA_FAULT": fault, "probe_timeout": 2, **others}

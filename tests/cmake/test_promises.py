@@ -25,7 +25,10 @@ def recordings():
     """Each is made once, so its tests stay in one process."""
     for path in RECORDINGS:
         name = f"{path.parent.name}-{path.name.split('.')[0]}"
-        yield pytest.param(path, id=name, marks=pytest.mark.xdist_group(name))
+        marks = [pytest.mark.xdist_group(name)]
+        if path.name == "outcomes.json.xz":
+            marks.append(pytest.mark.sanitize)
+        yield pytest.param(path, id=name, marks=marks)
 
 
 @pytest.fixture(scope="module", params=recordings())

@@ -7,6 +7,8 @@ import subprocess
 import pytest
 from harness import H100, example, nvidia, processes_with, wait_until
 
+pytestmark = pytest.mark.sanitize
+
 needs_mpi = pytest.mark.skipif(not shutil.which("mpiexec"), reason="needs mpiexec")
 OPEN_MPI = {
     "OMPI_ALLOW_RUN_AS_ROOT": 1,
@@ -55,6 +57,7 @@ def test_each_rank_knows_its_place_and_sees_all_the_devices(project, starter):
         ("exit 77", "", "Skipped", "SKIPPED: rank 1"),
     ],
 )
+@pytest.mark.once
 def test_every_rank_counts_and_the_verdict_names_it(
     project, starter, second, options, verdict, says
 ):
@@ -177,6 +180,7 @@ def test_a_mistake_with_ranks_or_shares_stops_the_configure(project, options, me
 
 
 @pytest.mark.once
+@pytest.mark.slow
 def test_the_ring_passes_and_fails_promptly_when_a_rank_is_wrong_crashes_or_hangs(tmp_path):
     project = example(tmp_path, "ring")
     project.env.update(OPEN_MPI, MARKER=f"marker{tmp_path}/")

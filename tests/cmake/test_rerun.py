@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.sanitize
+
 BODY = """
     gpu_sharding_add_matrix(g COMMAND test {m} != 7 ARCH 90a)
     gpu_sharding_param(g m VALUES ${VALUES})

@@ -4,6 +4,8 @@ import pytest
 from harness import DATA, H100
 from test_gtests import declare as declare_gtests
 
+pytestmark = pytest.mark.sanitize
+
 MATRIX = """
     gpu_sharding_add_matrix(g COMMAND sh -c "exit $0" {code} PERCENT 1)
     gpu_sharding_param(g m VALUES 1..4)

@@ -34,6 +34,7 @@ def case_names(matrix):
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
+@pytest.mark.once
 def test_ctest_sees_what_the_pytest_plugin_decided(project, scenario):
     matrices = scenario["matrices"]
     project.declare("\n".join(line for m in matrices for line in declarations(m))).cmake().ok()

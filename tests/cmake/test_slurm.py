@@ -9,7 +9,7 @@ import pytest
 from harness import H100, nvidia, require, wait_until
 from private_slurm import Cluster
 
-pytestmark = pytest.mark.once
+pytestmark = [pytest.mark.once, pytest.mark.slow]
 
 # Each case notes that it ran, and the second of shard $HELD does not end.
 CASE = """

@@ -42,6 +42,7 @@ def with_file(project, name, content, names=""):
         ("t.jsonl", JSON_LINES),
     ],
 )
+@pytest.mark.once
 def test_a_table_as_it_was_saved_gives_the_same_cases(project, name, content):
     with_file(project, name, content).ok()
     assert listed(project) == ROWS
@@ -71,6 +72,7 @@ def test_a_table_as_it_was_saved_gives_the_same_cases(project, name, content):
         (CLEAN.encode("latin-1"), "row 3: it is not UTF-8"),
     ],
 )
+@pytest.mark.once
 def test_an_ambiguous_table_is_refused_with_its_row(project, content, message):
     with_file(project, "t.csv", content).failed("CMakeLists.txt:11", message)
 

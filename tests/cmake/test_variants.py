@@ -88,6 +88,7 @@ def compiled_for(project, pattern):
 
 @pytest.mark.once
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+@pytest.mark.slow
 def test_marks_limit_the_cuda_architectures_of_a_variant(project):
     project.write("kernel.cu", "__global__ void k() {}\nint main() {}")
     project.declare(MARKED.format(marks="80 89+ 90a 120", extension="cu"), "CUDA")
@@ -101,6 +102,7 @@ def test_marks_limit_the_cuda_architectures_of_a_variant(project):
 
 @pytest.mark.once
 @pytest.mark.skipif(not shutil.which("hipcc"), reason="needs hipcc")
+@pytest.mark.slow
 def test_marks_limit_the_hip_architectures_of_a_variant(project):
     project.write(
         "kernel.hip", "#include <hip/hip_runtime.h>\n__global__ void k() {}\nint main() {}"
@@ -118,6 +120,7 @@ def test_marks_limit_the_hip_architectures_of_a_variant(project):
 
 @pytest.mark.once
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+@pytest.mark.slow
 def test_the_example_builds_exactly_what_l0_runs_and_at_most_a_quarter(tmp_path):
     project = example(tmp_path, "variants")
     [total] = re.findall(r"(\d+) variants", project.cmake().ok().stdout)
