@@ -1,8 +1,6 @@
 #include "os/guard.h"
 
 #include <poll.h>
-#include <sched.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,26 +16,7 @@ void end_with_parent(pid_t parent) {
   if (getppid() != parent) die_of(SIGTERM);
 }
 
-/// The child shares this process's memory, because a fork would be a fifth of the launcher's time.
-pid_t start_sharing_memory(std::function<void()>& body) {
-  constexpr size_t kStackSize = 8U << 20U;
-  void* const stack = mmap(nullptr, kStackSize, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-  if (stack == MAP_FAILED) throw system_error("cannot fork");
-  madvise(stack, kStackSize, MADV_NOHUGEPAGE);
-  const auto enter = [](void* function) {
-    (*static_cast<std::function<void()>*>(function))();
-    return 1;
-  };
-  // An emulator may refuse to share.
-  for (const int flags : {CLONE_VM | SIGCHLD, SIGCHLD}) {
-    const pid_t child = clone(enter, static_cast<char*>(stack) + kStackSize, flags, &body);
-    if (child > 0) return child;
-  }
-  throw system_error("cannot fork");
-}
-
-/// While the child lives, this may only make system calls.
+/// Passes interrupts on to the child, and ends as the child does.
 [[noreturn]] void guard(pid_t child, const SignalWatch& signals) {
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
@@ -58,12 +37,12 @@ void run_guarded(const std::function<int()>& work) {
   adopt_orphans();
   const SignalWatch signals;
   const pid_t self = getpid();
-  std::function<void()> body = [&] {
-    signals.unblock();
-    end_with_parent(self);
-    _exit(work());
-  };
-  guard(start_sharing_memory(body), signals);
+  const pid_t child = fork();
+  if (child < 0) throw system_error("cannot fork");
+  if (child > 0) guard(child, signals);
+  signals.unblock();
+  end_with_parent(self);
+  _exit(work());
 }
 
 }  // namespace gpu_sharding::os
