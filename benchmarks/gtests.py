@@ -14,11 +14,11 @@ INSTANTIATE_TEST_SUITE_P(All, Trivial, testing::Range(0, CASES));
 STOCK = (
     "include(GoogleTest)\ngtest_discover_tests(cases DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 600)"
 )
-OURS = MODULE + "gpu_sharding_add_gtests(unit TARGET cases BATCH {batch})"
+OURS = "gpu_sharding_add_gtests(unit TARGET cases BATCH {batch})"
 
 
-def discover_and_run(folder: Path, cases: int, declaration: str) -> float:
-    """Both ways list the cases when ctest starts, so one ctest run is the whole cost."""
+def build(folder: Path, cases: int, declaration: str) -> Path:
+    """Builds a project with the program `cases`, which has that many cases."""
     body = f"""find_package(GTest REQUIRED)
 add_executable(cases cases.cpp)
 target_compile_definitions(cases PRIVATE CASES={cases})
@@ -27,13 +27,22 @@ target_link_libraries(cases GTest::gtest_main)
     (write_project(folder, body, "CXX") / "cases.cpp").write_text(SOURCE)
     configure(folder)
     seconds("cmake", "--build", folder / "build")
-    return seconds("ctest", "--test-dir", folder / "build", GPU_SHARDING_TARGET_CC="90")
+    return folder
+
+
+def run(project: Path) -> float:
+    """Both ways list the cases when ctest starts, so the first ctest run is the whole cost."""
+    return seconds("ctest", "--test-dir", project / "build", GPU_SHARDING_TARGET_CC="90")
+
+
+def discover_and_run(folder: Path, cases: int, declaration: str) -> float:
+    return run(build(folder, cases, declaration))
 
 
 def main(folder: Path) -> None:
     ours = {
         (cases, batch): discover_and_run(
-            folder / f"{cases}-{batch}", cases, OURS.format(batch=batch)
+            folder / f"{cases}-{batch}", cases, MODULE + OURS.format(batch=batch)
         )
         for batch in (1000, 50_000)
         for cases in (10_000, 50_000)

@@ -19,6 +19,10 @@ foreach(i RANGE 10000 109999)
     set_tests_properties(g/i=${i} PROPERTIES LABELS L2)
   endif()
 endforeach()"""
+PLANNING_RULES = """gpu_sharding_level(g L0 RATIO 0.01 FILTER "a + b < 12")
+gpu_sharding_invalid(g WHEN "c == d and e > 4")"""
+# The first test fails and ends the run, so this is the whole cost of starting.
+START = ["-L", "L0", "--stop-on-failure"]
 
 
 def matrix(axes: int, rules: str = "") -> str:
@@ -26,7 +30,30 @@ def matrix(axes: int, rules: str = "") -> str:
     names = "abcdef"[:axes]
     fields = " ".join(f"{{{name}}}" for name in names)
     parameters = "\n".join(f"gpu_sharding_param(g {name} VALUES 0..9)" for name in names)
-    return f"{MODULE}gpu_sharding_add_matrix(g COMMAND /bin/true {fields})\n{parameters}\n{rules}"
+    return f"gpu_sharding_add_matrix(g COMMAND /bin/true {fields})\n{parameters}\n{rules}"
+
+
+def failing_matrix() -> str:
+    """The tests of LOOPS, as a matrix."""
+    return matrix(5, "gpu_sharding_level(g L0 RATIO 0.01)").replace("/bin/true", "/bin/false")
+
+
+def single_tests(count: int) -> str:
+    return "\n".join(f"gpu_sharding_add_test(NAME t{i} COMMAND true {i})" for i in range(count))
+
+
+def plan_command(project: Path) -> list[str]:
+    tool = project / "build/gpu-sharding/bin/gpu-sharding"
+    return [str(tool), "list", "--deselect-not-run", "--test-level=L0", "--shard=3/64"]
+
+
+def planning_megabytes(project: Path) -> float:
+    """The peak memory of planning. A process of its own measures it, as a peak cannot be reset."""
+    peak = "import resource as r, subprocess as s, sys;"
+    peak += "s.run(sys.argv[1:], stdout=s.DEVNULL, check=True);"
+    peak += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss / 1000)"
+    command = [sys.executable, "-c", peak, *plan_command(project), "--target-cc=90"]
+    return float(subprocess.check_output(command))
 
 
 def ctest(folder: Path, *arguments: str, repeats: int = 3) -> float:
@@ -44,42 +71,32 @@ def in_turns(measure: Callable[[Path], float], *projects: Path) -> list[float]:
 
 def configuring_and_starting(folder: Path, with_slow_baseline: bool) -> None:
     stock = write_project(folder / "loops", LOOPS)
-    body = matrix(5, "gpu_sharding_level(g L0 RATIO 0.01)").replace("/bin/true", "/bin/false")
-    ours = write_project(folder / "ours", body)
+    ours = write_project(folder / "ours", MODULE + failing_matrix())
     configure(ours)
     baseline, declared = in_turns(configure, stock, ours)
     show("Baseline: configuring 100,000 tests with foreach", baseline)
     show("Configuring them as a matrix", declared, baseline)
-    # The first test fails and ends the run, so this is the whole cost of starting.
-    start = ["-L", "L0", "--stop-on-failure"]
     if with_slow_baseline:
-        baseline = ctest(stock, *start, repeats=1)
+        baseline = ctest(stock, *START, repeats=1)
         show("Baseline: starting ctest -L L0 on those tests", baseline)
-    show("Starting it on the matrix", ctest(ours, *start), baseline)
+    show("Starting it on the matrix", ctest(ours, *START), baseline)
 
 
 def planning(folder: Path) -> None:
-    rules = """gpu_sharding_level(g L0 RATIO 0.01 FILTER "a + b < 12")
-        gpu_sharding_invalid(g WHEN "c == d and e > 4")"""
     times = []
     for axes in (5, 6):
-        project = write_project(folder / f"plan{axes}", matrix(axes, rules))
+        project = write_project(folder / f"plan{axes}", MODULE + matrix(axes, PLANNING_RULES))
         configure(project)
-        tool = project / "build/gpu-sharding/bin/gpu-sharding"
-        command = [str(tool), "list", "--deselect-not-run", "--test-level=L0", "--shard=3/64"]
-        times.append(seconds(*command, repeats=5, **GPU))
+        times.append(seconds(*plan_command(project), repeats=5, **GPU))
     show("Baseline: planning 100,000 cases in 64 shards", times[0])
     show("Planning 1,000,000", times[1], times[0])
-    peak = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL);"
-    peak += "print('Its peak memory:', r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss // 1000, 'MB')"
-    subprocess.run([sys.executable, "-c", peak, *command, "--target-cc=90"], check=True)
+    print(f"Its peak memory: {planning_megabytes(project):.0f} MB")
 
 
 def declaring(folder: Path) -> None:
     times = []
     for count in (500, 5000):
-        tests = (f"gpu_sharding_add_test(NAME t{i} COMMAND true {i})" for i in range(count))
-        project = write_project(folder / f"single{count}", MODULE + "\n".join(tests))
+        project = write_project(folder / f"single{count}", MODULE + single_tests(count))
         times.append(configure(project, 3))
     show("Baseline: declaring 500 single tests", times[0])
     show("Declaring 5,000", times[1], times[0])
@@ -88,7 +105,7 @@ def declaring(folder: Path) -> None:
 def running(folder: Path) -> None:
     bare = "foreach(i RANGE 999)\nadd_test(NAME t${i} COMMAND /bin/true ${i})\nendforeach()"
     stock = write_project(folder / "bare", bare)
-    ours = write_project(folder / "launched", matrix(3))
+    ours = write_project(folder / "launched", MODULE + matrix(3))
     configure(stock)
     configure(ours)
     baseline, launched = in_turns(lambda project: ctest(project, repeats=1), stock, ours)

@@ -22,7 +22,7 @@ install_packages() {
 
 # What include(GpuSharding) needs to build its programs.
 install_build_tools() {
-  local packages=(nlohmann-json3-dev libcli11-dev)
+  local packages=(nlohmann-json3-dev libcli11-dev libutfcpp-dev)
   command -v cmake >/dev/null || packages+=(cmake)
   command -v c++ >/dev/null || packages+=(g++)
   command -v make >/dev/null || packages+=(make)

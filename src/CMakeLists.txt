@@ -37,7 +37,7 @@ gpu_sharding_add_layer(install plan os)
 gpu_sharding_add_layer(ctest plan os)
 gpu_sharding_add_layer(report plan datasheet results)
 gpu_sharding_add_layer(cli ctest report probe discover launch install slurm)
-target_link_libraries(gpu_sharding_base PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(gpu_sharding_base PRIVATE nlohmann_json::nlohmann_json utf8cpp::utf8cpp)
 target_link_libraries(gpu_sharding_os PRIVATE ${CMAKE_DL_LIBS})
 
 # Sets `out` to the content of the further arguments, files that become part of the program.

@@ -3,12 +3,22 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <cstdio>
 #include <cstdlib>
 
 #include "base/text.h"
 
 namespace gpu_sharding {
+namespace {
+
+/// The text that `std::to_chars` writes with these further arguments.
+template <class... Format>
+std::string characters_of(double number, Format... format) {
+  std::array<char, 48> text{};
+  return {text.data(),
+          std::to_chars(text.data(), text.data() + text.size(), number, format...).ptr};
+}
+
+}  // namespace
 
 std::optional<int64_t> parse_integer(std::string_view text) {
   const bool negative = strip_prefix(text, "-");
@@ -42,19 +52,19 @@ std::optional<double> parse_float(std::string_view text) {
 }
 
 std::string format_float(double number) {
-  std::array<char, 48> text{};
-  int decimals = 0;
-  for (;; ++decimals) {
-    std::snprintf(text.data(), text.size(), "%.*e", decimals, number);
-    if (decimals == 16 || std::strtod(text.data(), nullptr) == number) break;
+  std::string text = characters_of(number, std::chars_format::scientific);
+  if (!std::isfinite(number)) return text;
+  const size_t mark = text.find('e');
+  const int64_t exponent = parse_integer(text.substr(mark + 1)).value_or(0);
+  if (exponent >= -4 && exponent < 16) {
+    text = characters_of(number, std::chars_format::fixed);
+    return contains(text, ".") ? text : text + ".0";
   }
-  const std::string_view scientific = text.data();
-  const auto exponent = parse_integer(scientific.substr(scientific.find('e') + 1));
-  if (exponent && *exponent >= -4 && *exponent < 16) {
-    const int fixed_decimals = std::max(1, decimals - static_cast<int>(*exponent));
-    if (std::snprintf(text.data(), text.size(), "%.*f", fixed_decimals, number) < 0) return {};
-  }
-  return text.data();
+  // The shortest digits of a few powers of two, such as 2^-24, are not the correctly rounded ones.
+  // Those numbers get one more digit. The text is part of test names, so it must stay as it is.
+  const int decimals = contains(text, ".") ? static_cast<int>(mark - text.find('.')) - 1 : 0;
+  if (characters_of(number, std::chars_format::scientific, decimals) == text) return text;
+  return characters_of(number, std::chars_format::scientific, decimals + 1);
 }
 
 std::string format_number(double number) {

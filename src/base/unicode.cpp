@@ -1,45 +1,47 @@
 #include "base/unicode.h"
 
+#include <utf8/checked.h>
+
 namespace gpu_sharding {
 namespace {
 
-void append_utf8(std::string& text, uint32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
+/// An odd byte at the end is dropped.
+std::u16string utf16_units(std::string_view bytes, bool big_endian) {
+  std::u16string units;
+  for (; bytes.size() >= 2; bytes.remove_prefix(2)) {
+    const unsigned high = static_cast<unsigned char>(bytes[big_endian ? 0 : 1]);
+    const unsigned low = static_cast<unsigned char>(bytes[big_endian ? 1 : 0]);
+    units += static_cast<char16_t>(high << 8U | low);
   }
-  const unsigned further = code < 0x800 ? 1 : 2 + static_cast<unsigned>(code >= 0x10000);
-  text += static_cast<char>(0xff80U >> further | code >> (6 * further));
-  for (unsigned left = further; left-- > 0;)
-    text += static_cast<char>(0x80U | (code >> (6 * left) & 0x3fU));
+  return units;
 }
 
-/// The length of the character at the start of the text, or 0 if it is not UTF-8.
-size_t character_length(std::string_view text) {
-  const auto first = static_cast<unsigned char>(text[0]);
-  if (first < 0x80) return 1;
-  const size_t length = first < 0xe0 ? 2 : 3 + static_cast<size_t>(first >= 0xf0);
-  if (first < 0xc2 || first > 0xf4 || text.size() < length) return 0;
-  const auto second = static_cast<unsigned char>(text[1]);
-  const bool out_of_range = (first == 0xe0 && second < 0xa0) || (first == 0xed && second > 0x9f) ||
-                            (first == 0xf0 && second < 0x90) || (first == 0xf4 && second > 0x8f);
-  return !out_of_range && std::all_of(text.begin() + 1, text.begin() + length, continues_character)
-             ? length
-             : 0;
+/// Half a surrogate pair ends its line with a byte that is not UTF-8. The reader of the text can
+/// then name that line, and still has all the others.
+std::string utf8_from_utf16(std::u16string_view units) {
+  std::string text;
+  for (;;) {
+    const std::u16string_view line = units.substr(0, units.find(u'\n'));
+    try {
+      utf8::utf16to8(line.begin(), line.end(), std::back_inserter(text));
+    } catch (const utf8::exception&) {
+      text += '\xff';
+    }
+    if (line.size() == units.size()) return text;
+    text += '\n';
+    units.remove_prefix(line.size() + 1);
+  }
 }
 
 }  // namespace
 
 size_t find_invalid_utf8(std::string_view text) {
-  for (size_t at = 0; at < text.size();) {
-    const size_t length = character_length(text.substr(at));
-    if (length == 0) return at;
-    at += length;
-  }
-  return std::string_view::npos;
+  const auto at = static_cast<size_t>(utf8::find_invalid(text.begin(), text.end()) - text.begin());
+  return at == text.size() ? std::string_view::npos : at;
 }
 
 std::string repaired_utf8(std::string_view text) {
+  // utf8::replace_invalid would write one mark for a whole sequence of bad bytes.
   std::string result;
   for (size_t at = 0; (at = find_invalid_utf8(text)) != std::string_view::npos;
        text.remove_prefix(at + 1)) {
@@ -49,25 +51,10 @@ std::string repaired_utf8(std::string_view text) {
 }
 
 std::string decode_marked(std::string_view bytes) {
-  const bool big_endian = strip_prefix(bytes, "\xfe\xff");
-  if (!big_endian && !strip_prefix(bytes, "\xff\xfe")) {
-    strip_prefix(bytes, "\xef\xbb\xbf");
-    return std::string(bytes);
-  }
-  const auto unit = [&](size_t at) {
-    const auto byte = [&](bool high) {
-      return uint32_t{static_cast<unsigned char>(bytes[at + (high == big_endian ? 0 : 1)])};
-    };
-    return byte(true) << 8U | byte(false);
-  };
-  std::string text;
-  for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    uint32_t code = unit(at);
-    if (code >> 10U == 0x36 && at + 3 < bytes.size())
-      code = 0x10000 + ((code & 0x3ffU) << 10U | (unit(at += 2) & 0x3ffU));
-    append_utf8(text, code);
-  }
-  return text;
+  if (strip_prefix(bytes, "\xfe\xff")) return utf8_from_utf16(utf16_units(bytes, true));
+  if (strip_prefix(bytes, "\xff\xfe")) return utf8_from_utf16(utf16_units(bytes, false));
+  strip_prefix(bytes, "\xef\xbb\xbf");
+  return std::string(bytes);
 }
 
 }  // namespace gpu_sharding

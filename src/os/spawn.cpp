@@ -12,20 +12,24 @@
 namespace gpu_sharding::os {
 namespace {
 
-Strings environment_of(const Command& command) {
-  Strings entries;
+/// This process's environment with the command's changes. Each entry ends in a null character,
+/// because it is a view of the process's own or of the command's.
+using Environment = std::vector<std::string_view>;
+
+Environment environment_of(const Command& command) {
+  Environment entries;
   for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
   for (const std::string& change : command.environment) {
     const std::string start = change.substr(0, change.find('=')) + "=";
-    const auto is_changed = [&](const std::string& entry) { return starts_with(entry, start); };
+    const auto is_changed = [&](std::string_view entry) { return starts_with(entry, start); };
     entries.erase(std::remove_if(entries.begin(), entries.end(), is_changed), entries.end());
-    if (contains(change, "=")) entries.push_back(change);
+    if (contains(change, "=")) entries.emplace_back(change);
   }
   return entries;
 }
 
 /// As CTest does, tries the working directory before `PATH`.
-std::string find_program(const Command& command, const Strings& environment) {
+std::string find_program(const Command& command, const Environment& environment) {
   const std::string& name = command.arguments.front();
   if (contains(name, "/")) return name;
   std::string_view folders = "/bin:/usr/bin";
@@ -41,9 +45,12 @@ std::string find_program(const Command& command, const Strings& environment) {
   throw Error(cat(quote(name), " is neither an executable target nor a program on PATH"));
 }
 
-std::vector<char*> pointers_to(Strings& texts) {
+/// The list that execve takes. It does not write to the texts.
+template <class Texts>
+std::vector<char*> pointers_to(const Texts& texts) {
   std::vector<char*> pointers;
-  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.reserve(texts.size() + 1);
+  for (const auto& text : texts) pointers.push_back(const_cast<char*>(text.data()));
   pointers.push_back(nullptr);
   return pointers;
 }
@@ -81,8 +88,7 @@ Spawned spawn(const Command& command) {
   const std::string directory = command.directory.empty() ? "." : command.directory;
   if (access((directory + "/").c_str(), X_OK) != 0)
     throw system_error(cat("cannot enter ", directory));
-  Strings arguments = command.arguments;
-  Strings environment = environment_of(command);
+  const Environment environment = environment_of(command);
   const std::string program = find_program(command, environment);
   Pipe output;
   Pipe failure;
@@ -90,7 +96,7 @@ Spawned spawn(const Command& command) {
                                                      : open(command.error_file.c_str(),
                                                             O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
   const pid_t pid =
-      start_child({program.c_str(), directory.c_str(), pointers_to(arguments).data(),
+      start_child({program.c_str(), directory.c_str(), pointers_to(command.arguments).data(),
                    pointers_to(environment).data(), output.writer.get(),
                    (errors.is_open() ? errors : output.writer).get(), failure.writer.get()});
   if (pid < 0) throw system_error("cannot fork");

@@ -49,7 +49,7 @@ def test_a_layer_includes_only_those_below_it():
 
 
 def test_only_os_makes_system_calls_or_does_input_and_output():
-    system = r"#include <(?!regex\.h)(.*\.h|filesystem|[io]?fstream|iostream|csignal|thread)>"
+    system = r"#include <(?!regex\.h|utf8/)(.*\.h|filesystem|[io]?fstream|iostream|csignal|thread)>"
     calls = r"\b(getenv|fopen|system|f?printf|f?puts)\("
     assert offenders(lambda p, s: p.parent.name != "os" and re.search(f"{system}|{calls}", s)) == []
 

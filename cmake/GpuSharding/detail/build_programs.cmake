@@ -13,7 +13,7 @@ function(_gpu_sharding_host_compiler out)
   endif()
   if(NOT compiler)
     message(FATAL_ERROR "GpuSharding needs a C++17 compiler to build its programs. "
-                        "Install g++ or clang++, or name one in GPU_SHARDING_HOST_CXX.")
+                        "Install GCC 11 or newer, or name one in GPU_SHARDING_HOST_CXX.")
   endif()
   set(${out} "${compiler}" PARENT_SCOPE)
 endfunction()
@@ -36,8 +36,7 @@ endfunction()
 
 # Builds the programs into <build>/bin, untouched by the project's flags.
 function(_gpu_sharding_build_programs source build machine)
-  message(STATUS "GpuSharding: building its two programs for the ${machine}, once; "
-                 "GPU_SHARDING_CACHE_DIR shares them between build trees")
+  message(STATUS "GpuSharding: building its two programs for the ${machine}, once")
   if(machine STREQUAL "target")
     set(compiler "${CMAKE_CXX_COMPILER}")
     _gpu_sharding_toolchain_arguments(toolchain)
