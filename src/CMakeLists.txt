@@ -26,7 +26,7 @@ foreach(line IN LISTS lines)
   add_library(gpu_sharding_${folder} STATIC ${sources})
   target_link_libraries(gpu_sharding_${folder} PUBLIC gpu_sharding_options ${used})
 endforeach()
-target_link_libraries(gpu_sharding_base PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(gpu_sharding_base PRIVATE nlohmann_json::nlohmann_json utf8cpp::utf8cpp)
 target_link_libraries(gpu_sharding_os PRIVATE ${CMAKE_DL_LIBS})
 
 # Sets `out` to the content of the further arguments, files that become part of the program.
