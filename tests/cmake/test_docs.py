@@ -92,6 +92,14 @@ def test_the_docs_name_only_settings_and_flags_that_exist(configured):
             ] == []
 
 
+def test_every_setting_is_documented(configured):
+    cache = (configured.build / "CMakeCache.txt").read_text()
+    names = re.findall(r"^GPU_SHARDING_(\w+):STRING", cache, re.M)
+    page = (ROOT / "docs/settings.md").read_text()
+    assert len(names) >= 20
+    assert [name for name in names if not re.search(f"`(GPU_SHARDING_)?{name}`", page)] == []
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_every_link_leads_to_a_file_and_a_heading(page):
     for path, anchor in re.findall(r"\]\((?!https:)([^)# ]*)#?([^) ]*)\)", page.read_text()):

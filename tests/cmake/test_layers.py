@@ -1,4 +1,4 @@
-"""The source keeps to the order of docs/architecture.md."""
+"""The source keeps to the order of src/layers.txt."""
 
 import re
 
@@ -7,26 +7,21 @@ from harness import ROOT
 
 pytestmark = pytest.mark.once
 
-CORE = ["base", "model", "expr", "declare", "plan"]
-MAY_USE = {
-    **{layer: CORE[:i] for i, layer in enumerate(CORE)},
-    "os": ["base"],
-    "probe": ["base", "os", "model"],
-    "datasheet": ["base", "model"],
-    "discover": ["base", "os", "model"],
-    "launch": ["base", "os", "model"],
-    "results": ["base", "os", "model"],
-    "slurm": ["base", "os"],
-    "install": [*CORE, "os"],
-    "ctest": [*CORE, "os"],
-    "report": [*CORE, "datasheet", "results", "os"],
+LAYERS = {
+    name: used.split()
+    for name, used in re.findall(r"^(\w+):(.*)", (ROOT / "src/layers.txt").read_text(), re.M)
 }
-MAY_USE["cli"] = list(MAY_USE)
 SOURCES = [p for p in (ROOT / "src").glob("*/**/*") if p.suffix in (".h", ".cpp")]
 
 
 def layer_of(path):
     return path.relative_to(ROOT / "src").parts[0]
+
+
+def may_use(layer):
+    """The layers that it names and those that they may use, but os only if it names that itself."""
+    indirect = {below for used in LAYERS[layer] for below in may_use(used)}
+    return set(LAYERS[layer]) | (indirect - {"os"})
 
 
 def offenders(is_wrong):
@@ -43,9 +38,23 @@ def test_a_layer_includes_only_those_below_it():
     def is_wrong(path, line):
         layer = layer_of(path)
         used = re.match(r'#include "([^/"]*)', line)
-        return used and used[1] not in [layer, *MAY_USE[layer]]
+        return used and used[1] not in [layer, *may_use(layer)]
 
     assert offenders(is_wrong) == []
+
+
+def test_the_docs_describe_every_layer_in_order():
+    page = (ROOT / "docs/architecture.md").read_text().split("## Layers")[1].split("\n## ")[0]
+    assert re.findall(r"^\| `(\w+)` \|", page, re.M) == list(LAYERS)
+
+
+def test_little_outside_its_harness_knows_googletest():
+    files = [p for top in ("src", "cmake") for p in (ROOT / top).rglob("*") if p.is_file()]
+    word = re.compile(r"google ?test|(?<![a-z])gtest|(?-i:G[tT]est)", re.I)
+    naming = [p.relative_to(ROOT).parts for p in files if word.search(p.read_text())]
+    outside = [parts for parts in naming if parts[:2] != ("src", "harness")]
+    assert len(outside) < len(naming)
+    assert len(outside) <= 8 and not any("plan" in parts for parts in outside), outside
 
 
 def test_only_os_makes_system_calls_or_does_input_and_output():

@@ -1,11 +1,13 @@
 #include "launch/verdict.h"
 
+#include "job/arguments.h"
 #include "support.h"
 
 namespace gpu_sharding {
 namespace {
 
-/// The verdicts for exit codes 0, 1, 77 and 127, SIGSEGV, a timeout and a missing program.
+/// Returns the verdicts' first letters for exit codes 0, 1, 77 and 127, SIGSEGV, a timeout and a
+/// missing program.
 std::string verdicts(Strings options, std::string_view output = "") {
   options.insert(options.end(), {"--", "program"});
   const Job job = job_from_arguments(job_to_arguments(job_from_arguments(options)));
@@ -34,13 +36,13 @@ TEST(Verdict, PatternsCanFailARunButNeverRescueIt) {
 }
 
 TEST(Verdict, AnExpectedFailureMustRunAndFailInTheStatedWay) {
-  EXPECT_EQ(verdicts({"--xfail=bug"}), "pssfsff");
-  EXPECT_EQ(verdicts({"--xfail=bug", "--xfail-strict"}), "fssfsff");
-  EXPECT_EQ(verdicts({"--xfail=bug", "--xfail-code=127"}), "pfssfff");
-  EXPECT_EQ(verdicts({"--xfail=bug", "--xfail-signal=SIGSEGV"}), "pfsfsff");
-  EXPECT_EQ(verdicts({"--xfail=bug", "--xfail-match=boom"}, "boom"), "pssfsff");
+  EXPECT_EQ(verdicts({"--xfail=bug"}), "pxsfxff");
+  EXPECT_EQ(verdicts({"--xfail=bug", "--xfail-strict"}), "fxsfxff");
+  EXPECT_EQ(verdicts({"--xfail=bug", "--xfail-code=127"}), "pfsxfff");
+  EXPECT_EQ(verdicts({"--xfail=bug", "--xfail-signal=SIGSEGV"}), "pfsfxff");
+  EXPECT_EQ(verdicts({"--xfail=bug", "--xfail-match=boom"}, "boom"), "pxsfxff");
   EXPECT_EQ(verdicts({"--xfail=bug", "--xfail-match=boom"}, "bang"), "pfsffff");
-  EXPECT_EQ(verdicts({"--xfail=bug", "--pass-match=OK"}), "sssfsff");
+  EXPECT_EQ(verdicts({"--xfail=bug", "--pass-match=OK"}), "xxsfxff");
 }
 
 TEST(Verdict, AFixtureSetUpCannotSkip) {

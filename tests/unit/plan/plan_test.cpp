@@ -6,10 +6,10 @@
 #include <set>
 
 #include "base/hash.h"
-#include "declare/declare.h"
 #include "plan/sample/levels.h"
 #include "plan/shard/assign.h"
 #include "plan/shard/rebalance.h"
+#include "planned.h"
 #include "report/list.h"
 #include "support.h"
 
@@ -26,30 +26,12 @@ int any_from(int least, int most) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
 }
 
-/// Each call is a command and its arguments, separated by `|`.
-Manifest manifest_of(const Strings& calls, const std::string& folder = "/build") {
-  Manifest manifest;
-  manifest.binary_dir = folder;
-  manifest.directories.push_back({folder, std::nullopt});
-  for (const std::string& call : calls) {
-    const Strings words = split(call, '|');
-    const Call recorded{words[0], folder + "/file", "file", {words.begin() + 1, words.end()}};
-    manifest.declarations.push_back({std::make_shared<Call>(recorded), 0, {}, {}});
-  }
-  return manifest;
-}
-
 template <class Read>
-auto with_plan(const Manifest& manifest, std::map<std::string, std::string> texts,
-               const Read& read) {
-  texts["TARGET_CC"] = "90";
-  const Settings settings = parse_settings(texts);
-  const Suite suite = declare_suite(manifest, settings, {});
-  return read(make_plan(suite, make_machine({}, settings), settings));
+auto with_plan(const Manifest& manifest, const SettingTexts& texts, const Read& read) {
+  return read(Planned(manifest, texts).plan);
 }
 
-std::multiset<std::string> running(const Strings& calls,
-                                   const std::map<std::string, std::string>& texts) {
+std::multiset<std::string> running(const Strings& calls, const SettingTexts& texts) {
   return with_plan(manifest_of(calls), texts, [](const Plan& plan) {
     std::multiset<std::string> names;
     for (const MatrixPlan& part : plan.matrices) {

@@ -11,14 +11,11 @@ namespace {
 /// Parameters a, b, c, ... with these values, each on an axis of its own.
 Roster::Matrix matrix_of(const std::vector<Strings>& values) {
   Roster::Matrix matrix;
-  size_t cases = 1;
   for (const Strings& own : values) {
     matrix.parameters.push_back(
         {{static_cast<char>('a' + matrix.axes.size())}, matrix.axes.size(), own});
     matrix.axes.push_back(own);
-    cases *= own.size();
   }
-  matrix.fates.resize(cases);
   return matrix;
 }
 
@@ -38,7 +35,7 @@ Conditions conditions(const Roster::Matrix& matrix, const std::function<bool(siz
                       size_t percent = 100) {
   Random random(percent);
   std::vector<Observation> observed;
-  for (size_t index = 0; index < matrix.fates.size(); ++index) {
+  for (size_t index = 0; index < matrix.combination_count(); ++index) {
     if (random.below(100) < percent) observed.push_back({index, fails(index)});
   }
   Conditions found;

@@ -1,0 +1,159 @@
+#include "launch/batch.h"
+
+#include <map>
+
+#include "support.h"
+
+namespace gpu_sharding {
+namespace {
+
+/// A made-up framework. Its programs take their cases as arguments, and print a word for each
+/// event: `>a` when case a begins, `+a` or `-a` when it passes or fails, and `.` at the end.
+class ToyHarness : public Harness {
+ public:
+  const Traits& traits() const override { return traits_; }
+  Listing list(const Lister& /*lister*/, double /*timeout*/) const override { return {}; }
+  Strings arguments_for(const CaseId& id) const override { return {id}; }
+
+  Process command(Process process, const Batch& batch,
+                  const std::string& /*scratch*/) const override {
+    for (const BatchMember& member : batch) process.command.push_back(member.id);
+    return process;
+  }
+
+  std::unique_ptr<EventReader> reader(const Batch& /*batch*/,
+                                      const std::string& /*scratch*/) const override {
+    return std::make_unique<Reader>();
+  }
+
+ private:
+  class Reader : public EventReader {
+   public:
+    Events read(std::string_view word) override {
+      const CaseId id(word.substr(1));
+      const size_t begin = std::exchange(offset_, offset_ + word.size());
+      if (word[0] == '>') return {CaseBegan{id, begin}};
+      if (word[0] == '.') return {FrameworkFinished{ended_}};
+      if (word[0] != '+' && word[0] != '-') return {};
+      ended_.push_back({id, {word[0] == '+' ? Verdict::Passed : Verdict::Failed}, offset_});
+      return {ended_.back()};
+    }
+    Events finish() override { return {}; }
+
+   private:
+    size_t offset_ = 0;
+    std::vector<CaseEnded> ended_;
+  };
+
+  Traits traits_ = {"toy", "Toy", "add_toys", {}, {}, {}};
+};
+
+/// What a process prints, and how it ends.
+struct Script {
+  std::string words;
+  os::Ending ending = os::Exited{0};
+};
+
+/// Runs a batch whose cases are single letters. `scripts` has an entry for each process that may
+/// be started, by its cases.
+struct BatchRun {
+  BatchRun(const std::string& cases, const std::map<std::string, Script>& scripts, Job job = {}) {
+    job.processes = {{{"toy"}, {}}};
+    Batch batch;
+    for (const char letter : cases) batch.push_back({{letter}, {letter}});
+    const auto on_case = [&](const BatchMember& member, const Outcome& outcome) {
+      EXPECT_TRUE(outcomes.emplace(member.id, outcome).second) << member.id << " ended twice";
+    };
+    const auto pretend = [&](const os::Command& command, const os::Supervision& supervision) {
+      processes.push_back(join(command.arguments, "").substr(3));
+      const Script& script = scripts.at(processes.back());
+      for (const std::string& word : split_words(script.words)) {
+        supervision.on_output(0, word);
+        if (supervision.restarts_clock()) ++clock_restarts;
+      }
+      return script.ending;
+    };
+    const auto on_fault = [&](const std::string& fault) { faults.push_back(fault); };
+    run_batch(job, ToyHarness(), batch, {[](std::string_view) {}, on_case, on_fault}, pretend);
+    for (const auto& [id, outcome] : outcomes) verdicts += verdict_name(outcome.verdict)[0];
+  }
+
+  Strings processes;
+  std::map<CaseId, Outcome> outcomes;
+  std::string verdicts;  ///< The first letter of each case's verdict.
+  Strings faults;
+  size_t clock_restarts = 0;
+};
+
+os::Ending crash() {
+  return os::Signalled{"SIGSEGV"};
+}
+
+TEST(BatchRunner, RunsAHealthyBatchInOneProcess) {
+  const BatchRun run("abc", {{"abc", {">a +a >b wrong -b >c +c .", os::Exited{1}}}});
+  EXPECT_THAT(run.processes, ElementsAre("abc"));
+  EXPECT_EQ(run.verdicts, "pfp");
+  EXPECT_EQ(run.outcomes.at("b").output, ">bwrong-b");
+  EXPECT_THAT(run.outcomes.at("b").note, HasSubstr("Toy reports a failure"));
+  EXPECT_THAT(run.faults, ElementsAre());
+}
+
+TEST(BatchRunner, FailsTheCaseInWhichAProcessEndsAndRunsTheRestInAnother) {
+  for (const os::Ending& ending :
+       {crash(), os::Ending(os::TimedOut{1}), os::Ending(os::Exited{0})}) {
+    const BatchRun run("abcd", {{"abcd", {">a +a >b", ending}}, {"cd", {">c +c >d +d ."}}});
+    EXPECT_THAT(run.processes, ElementsAre("abcd", "cd"));
+    EXPECT_EQ(run.verdicts, "pfpp") << os::describe(ending);
+  }
+}
+
+TEST(BatchRunner, BisectsIfAProcessDiesWithoutSayingWhere) {
+  const BatchRun run("abcd", {{"abcd", {"", crash()}},
+                              {"ab", {">a +a >b +b ."}},
+                              {"cd", {"", crash()}},
+                              {"c", {"", crash()}},
+                              {"d", {">d +d ."}}});
+  EXPECT_THAT(run.processes, ElementsAre("abcd", "ab", "cd", "c", "d"));
+  EXPECT_EQ(run.verdicts, "ppfp");
+  EXPECT_THAT(run.outcomes.at("c").note, HasSubstr("SIGSEGV"));
+}
+
+TEST(BatchRunner, FailsEveryCaseOfAProgramThatExitsWithoutRunningAny) {
+  EXPECT_EQ(BatchRun("ab", {{"ab", {""}}, {"a", {""}}, {"b", {""}}}).verdicts, "ff");
+}
+
+TEST(BatchRunner, FailsACaseThatTheFrameworkLeftOut) {
+  const BatchRun run("ab", {{"ab", {">a +a ."}}});
+  EXPECT_EQ(run.verdicts, "pf");
+  EXPECT_THAT(run.outcomes.at("b").note, HasSubstr("did not run it"));
+}
+
+TEST(BatchRunner, FailsAnIdThatBothPassedAndFailed) {
+  EXPECT_EQ(BatchRun("ab", {{"ab", {">a -a >a +a >b +b >b -b .", os::Exited{1}}}}).verdicts, "ff");
+}
+
+TEST(BatchRunner, ReportsAFaultAfterTheLastCase) {
+  EXPECT_THAT(BatchRun("ab", {{"ab", {">a +a >b +b .", crash()}}}).faults,
+              ElementsAre(HasSubstr("SIGSEGV")));
+  EXPECT_THAT(BatchRun("ab", {{"ab", {">a +a >b +b"}}}).faults,
+              ElementsAre(HasSubstr("before Toy had finished")));
+}
+
+TEST(BatchRunner, BlamesSuchAFaultOnACaseThatRanAlone) {
+  EXPECT_EQ(BatchRun("a", {{"a", {">a +a .", crash()}}}).verdicts, "f");
+  EXPECT_EQ(BatchRun("a", {{"a", {">a +a"}}}).verdicts, "f");
+}
+
+TEST(BatchRunner, HoldsEachCaseToThePatternsByItsOwnOutput) {
+  Job job;
+  job.pass_match = "GOOD";
+  job.fail_match = "NaN";
+  EXPECT_EQ(BatchRun("abc", {{"abc", {">a GOOD +a >b +b >c GOOD NaN +c ."}}}, job).verdicts, "pff");
+}
+
+TEST(BatchRunner, RestartsTheClockOnlyWhenACaseBeginsOrEnds) {
+  EXPECT_EQ(BatchRun("ab", {{"ab", {">a still here +a >b +b ."}}}).clock_restarts, 4U);
+}
+
+}  // namespace
+}  // namespace gpu_sharding

@@ -1,0 +1,166 @@
+#include "results/merged.h"
+#include "support.h"
+
+namespace gpu_sharding {
+namespace {
+
+using Purpose = JournalHeader::Purpose;
+
+/// The journals of a matrix `m`, whose cases `m/a` and `m/b` are in the first of two shards, and
+/// `m/c` in the second.
+class MergeRules : public ::testing::Test {
+ protected:
+  /// Adds a start of CTest and returns its header. `attempts` has a letter for the case and a sign
+  /// for each attempt: `a+` passed, `a-` failed and `a?` skipped itself.
+  JournalHeader& start(uint32_t shard, const std::string& attempts,
+                       Purpose purpose = Purpose::First, const std::string& device = "H100") {
+    const auto header = std::make_shared<JournalHeader>();
+    header->id = cat(journals_.size());
+    header->began = static_cast<double>(journals_.size());
+    header->purpose = purpose;
+    header->shard_count = 2;
+    header->shards = {shard};
+    header->selection = "usual";
+    Journal journal{"results/" + header->id, header, roster()};
+    const std::map<char, Verdict> verdicts = {
+        {'+', Verdict::Passed}, {'-', Verdict::Failed}, {'?', Verdict::Skipped}};
+    for (const std::string& word : split_words(attempts)) {
+      Attempt attempt{"m/" + word.substr(0, 1), {verdicts.at(word[1])}};
+      attempt.device = device;
+      attempt.start = header;
+      journal.attempts.push_back(attempt);
+    }
+    journals_.push_back(journal);
+    return *header;
+  }
+
+  /// Returns the first letter of each case's verdict, and then the checks that fail. Without a
+  /// name, it merges what it takes for the latest run.
+  std::string merged(const std::optional<std::string>& name = {}) const {
+    FoundJournals found;
+    for (const Journal& journal : journals_) {
+      found.files.push_back({journal.path, *journal.header});
+    }
+    const auto read = [&](const JournalFile& file) {
+      return journals_.at(std::stoul(file.header.id));
+    };
+    return summary(choose_run(found, {"results"}, name, read));
+  }
+
+  /// Does the same as if all the journals were known to be of one run.
+  std::string merged_all() const { return summary({std::nullopt, journals_}); }
+
+  Journal& last_journal() { return journals_.back(); }
+
+ private:
+  static std::string roster() {
+    Roster::Matrix matrix{"m", "m", false, {{"a", "b", "c"}}};
+    matrix.place(2, Roster::InShard{0});
+    matrix.place(1, Roster::InShard{1});
+    return roster_to_text({{matrix}, {}});
+  }
+
+  static std::string summary(const gpu_sharding::Run& run) {
+    const Merged result = merge_run(run);
+    std::string text;
+    for (const MergedCase& entry : result.cases) text += final_verdict_name(entry.verdict())[0];
+    for (const FailedCheck& failed : result.failed_checks) text += " " + check_name(failed.check);
+    return text;
+  }
+
+  std::vector<Journal> journals_;
+};
+
+TEST_F(MergeRules, ARunPassesOnceEveryShardHasRunItsCases) {
+  start(0, "a+ b?");
+  EXPECT_EQ(merged(), "psm missing_shard missing");
+  start(1, "c+");
+  EXPECT_EQ(merged(), "psp");
+}
+
+TEST_F(MergeRules, ARunInWhichEveryCaseSkipsItselfFails) {
+  start(0, "a? b?");
+  start(1, "c?");
+  EXPECT_EQ(merged(), "sss nothing_tested");
+}
+
+TEST_F(MergeRules, DamageAlarmsAndOtherPlansFailARunWhoseCasesAllPassed) {
+  start(0, "a+ b+").alarms = {"No usable device"};
+  start(1, "c+").selection = "other";
+  last_journal().damage = {"a torn line"};
+  EXPECT_EQ(merged(), "ppp damaged plans_differ alarm");
+}
+
+TEST_F(MergeRules, AFailureOfACaseThatWasNotPlannedCounts) {
+  start(0, "a+ b+");
+  start(1, "c+ x-");
+  EXPECT_EQ(merged(), "pppf failed");
+}
+
+TEST_F(MergeRules, APassDoesNotEraseAFailureUnlessItIsARerun) {
+  start(0, "a+ b-");
+  start(1, "c+");
+  start(0, "a+ b+");
+  EXPECT_EQ(merged_all(), "rfp repeated failed");
+}
+
+TEST_F(MergeRules, ARerunOfAShardReplacesAllOfIt) {
+  start(0, "a+ b-");
+  start(1, "c+");
+  start(0, "b+", Purpose::RerunShards);
+  EXPECT_EQ(merged(), "mpp missing");
+  start(0, "a+ b+", Purpose::RerunShards);
+  EXPECT_EQ(merged(), "ppp");
+}
+
+TEST_F(MergeRules, AFailureStandsUntilARerunPassesOnTheSameDeviceAndWrapper) {
+  start(0, "a+ b-");
+  start(1, "c+");
+  start(0, "b?", Purpose::RerunCases);
+  EXPECT_EQ(merged(), "pfp failed");
+  start(0, "b+", Purpose::RerunCases, "A100");
+  EXPECT_EQ(merged(), "pfp failed");
+  start(0, "b+", Purpose::RerunCases).wrapper = "valgrind";
+  EXPECT_EQ(merged(), "pfp failed");
+  start(0, "b+", Purpose::RerunCases);
+  EXPECT_EQ(merged(), "ppp");
+}
+
+TEST_F(MergeRules, UnderRepeatTheLastAttemptCounts) {
+  start(0, "a- a+ b+ b-").repeats = true;
+  start(1, "c+ c+");
+  EXPECT_EQ(merged(), "pfr repeated failed");
+}
+
+TEST_F(MergeRules, AnOlderRunNeverFillsTheGapOfALostShard) {
+  start(0, "a+ b+");
+  start(1, "c+");
+  start(0, "a+ b+");
+  EXPECT_EQ(merged(), "ppm missing_shard missing");
+}
+
+TEST_F(MergeRules, ShardsOfDifferentBuildsOnOneHostAreDifferentRuns) {
+  start(0, "a+ b+").build = "old";
+  start(1, "c+").build = "new";
+  EXPECT_EQ(merged(), "mmp missing_shard missing");
+}
+
+TEST_F(MergeRules, InANamedRunOnlyAShardThatWentWrongMayStartAgain) {
+  start(0, "a+ b-").run = "nightly";
+  start(1, "c+").run = "nightly";
+  start(0, "a+ b+").run = "nightly";
+  EXPECT_EQ(merged(), "ppp");
+  start(1, "c+").run = "nightly";
+  EXPECT_EQ(merged(), "ppr repeated");
+}
+
+TEST_F(MergeRules, ANameChoosesAnOlderRun) {
+  start(0, "a- b+").run = "monday";
+  start(1, "c+").run = "monday";
+  start(0, "a+ b+").run = "tuesday";
+  EXPECT_EQ(merged("monday"), "fpp failed");
+  EXPECT_THAT(error_of([&] { merged("mondy"); }), HasSubstr("monday"));
+}
+
+}  // namespace
+}  // namespace gpu_sharding
