@@ -10,9 +10,9 @@ namespace gpu_sharding {
 
 /// One call of a `gpu_sharding_*` command, as the user's CMake code made it.
 struct Call {
-  std::string command;  ///< Without the `gpu_sharding_` prefix.
+  std::string command;  ///< The name without its `gpu_sharding_` prefix.
   std::string file;
-  std::string shown_file;  ///< Relative to the top source directory, if it lies there.
+  std::string shown_file;  ///< It is relative to the top source directory, if it lies there.
   std::vector<std::string> arguments;
   size_t earlier_twins = 0;  ///< How many identical calls the file made before this one.
 };
@@ -72,6 +72,7 @@ class ErrorCollector {
     }
   }
 
+  /// Throws the first error that was gathered, with the rest as its `others`.
   void throw_if_any() const;
 
  private:

@@ -32,9 +32,9 @@ class Json {
 
   static Json parse(std::string_view text);
 
-  /// On one line. Bytes that are not UTF-8 become U+FFFD.
+  /// Returns the document on one line. Bytes that are not UTF-8 become U+FFFD.
   std::string dump() const;
-  /// Indented, with a final newline.
+  /// Returns the document indented, with a final newline.
   std::string pretty() const;
 
   bool is_null() const { return data_.index() == 0; }
@@ -49,8 +49,9 @@ class Json {
   const Object& object() const;
   Strings strings() const;
 
-  /// The member of an object; nothing if it is absent or null.
+  /// Returns the member of an object, or null if the member is absent or is JSON's `null`.
   const Json* find(std::string_view key) const;
+  /// Does the same, but throws instead of returning null.
   const Json& at(std::string_view key) const;
   std::optional<std::string> find_string(std::string_view key) const;
 

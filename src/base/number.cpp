@@ -10,7 +10,7 @@
 namespace gpu_sharding {
 namespace {
 
-/// The text that `std::to_chars` writes with these further arguments.
+/// Returns the text that `std::to_chars` writes with these further arguments.
 template <class... Format>
 std::string characters_of(double number, Format... format) {
   std::array<char, 48> text{};
@@ -56,6 +56,7 @@ std::string format_float(double number) {
   if (!std::isfinite(number)) return text;
   const size_t mark = text.find('e');
   const int64_t exponent = parse_integer(text.substr(mark + 1)).value_or(0);
+  // These are the exponents for which Python writes no `e`.
   if (exponent >= -4 && exponent < 16) {
     text = characters_of(number, std::chars_format::fixed);
     return contains(text, ".") ? text : text + ".0";

@@ -7,22 +7,23 @@
 
 namespace gpu_sharding {
 
-/// The whole of `text` as a 64-bit integer: decimal, `0x`, `0o` or `0b`, with an optional sign.
+/// Reads all of `text` as a 64-bit integer: decimal, `0x`, `0o` or `0b`, with an optional sign.
+/// Returns nothing for any other text, or if the number does not fit.
 std::optional<int64_t> parse_integer(std::string_view text);
 
-/// The whole of `text` as a finite decimal number.
+/// Reads all of `text` as a finite decimal number. Returns nothing for any other text.
 std::optional<double> parse_float(std::string_view text);
 
-/// The shortest text that reads back as `number`, as Python writes it.
+/// Returns the shortest text that reads back as `number`, in Python's notation.
 std::string format_float(double number);
 
-/// As `format_float`, but a whole number has no `.0`.
+/// Does the same, but writes a whole number without `.0`.
 std::string format_number(double number);
 
-/// `6,912`.
+/// Returns text such as `6,912`.
 std::string with_commas(uint64_t number);
 
-/// `1 case`, `6,912 cases`.
+/// Returns text such as `1 case` or `6,912 cases`. The default plural adds an `s`.
 std::string count_of(uint64_t number, std::string_view singular, std::string_view plural = {});
 
 }  // namespace gpu_sharding

@@ -13,10 +13,16 @@
 namespace gpu_sharding {
 namespace {
 
-/// `regcomp` copies what is repeated, so nested repeats multiply. This counts the copies first.
+/// Estimates how much `regcomp` would expand a pattern, and refuses one that could fill the memory.
+///
+/// `regcomp` copies what is repeated, so nested repeats multiply: `(a{100}){100}` becomes 10,000
+/// items. Here each character, set or parenthesis is one item. A repeat makes as many copies of the
+/// preceding item or group as its upper bound says: `{n,}` makes n + 1, `+` makes two, and `*` and
+/// `?` add none. `kMostAdded` limits the items that all repeats together add, so a long pattern
+/// without repeats is never refused.
 class Expansion {
  public:
-  /// Takes the first character of an item, or a parenthesis.
+  /// Counts one item or parenthesis, which starts with the character `first`.
   void add(char first) {
     last_item_ = size_++;
     if (first == '(') open_groups_.push_back(last_item_);
@@ -26,7 +32,7 @@ class Expansion {
     }
   }
 
-  /// Takes `*`, `+`, `?` or `{...}`.
+  /// Applies `*`, `+`, `?` or `{...}` to the last item or group. Throws if that exceeds the limit.
   void repeat(std::string_view spelling) {
     size_t times = 0;
     for (size_t at = 0; at < spelling.size() && times <= kMostAdded; ++at) {
@@ -46,7 +52,7 @@ class Expansion {
   static constexpr size_t kMostAdded = 2000;
   size_t size_ = 0;
   size_t added_ = 0;
-  size_t last_item_ = 0;  ///< The size before it.
+  size_t last_item_ = 0;  ///< The value of `size_` before the last item or group began.
   std::vector<size_t> open_groups_;
 };
 
@@ -115,7 +121,8 @@ class PosixSpelling {
     return {escaped_character(c)};
   }
 
-  /// POSIX sets have no escapes; `[.x.]` stands for any one character x.
+  /// Translates a `[...]` set. POSIX sets have no escapes, so an escaped character x is written as
+  /// the collating symbol `[.x.]`.
   std::string character_set() {
     std::string out = strip_prefix(rest_, "^") ? "[^" : "[";
     if (strip_prefix(rest_, "]")) out += ']';

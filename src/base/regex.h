@@ -14,6 +14,7 @@ class Regex {
   /// Throws if the pattern is malformed, or uses a construct that would mean something else here.
   explicit Regex(std::string_view pattern);
 
+  /// Says whether the pattern matches anywhere in `text`.
   bool search(std::string_view text) const;
 
  private:

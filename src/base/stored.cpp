@@ -15,6 +15,7 @@ void require_version(const Json& document, int64_t known) {
 std::optional<double> positive_member(const Json& owner, std::string_view key) {
   const Json* value = owner.find(key);
   if (value == nullptr) return std::nullopt;
+  // The upper limit lets callers convert the number to a 64-bit integer.
   if (is_digit(value->dump()[0]) && value->number() > 0 && value->number() < 9e18)
     return value->number();
   throw Error(cat("\"", key, "\" is ", value->dump()),

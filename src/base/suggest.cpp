@@ -4,6 +4,10 @@
 
 namespace gpu_sharding {
 
+// This is the optimal string alignment distance: Levenshtein's dynamic programme, in which swapping
+// two neighbours also costs 1. `row[j]` is the distance between the first i characters of `left`
+// and the first j of `right`. A swap looks two rows back, so only three rows are kept: `above` is
+// row i - 1, and `before` is row i - 2.
 size_t edit_distance(std::string_view a, std::string_view b) {
   const std::string left = lower(a);
   const std::string right = lower(b);
@@ -26,6 +30,10 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+// A candidate may be about one edit away for every three characters typed: at least 1, so that
+// short words get suggestions, and at most 4, so that long ones get no wild guesses. `limit` is the
+// distance to beat. The difference in length is a lower bound of the distance, which rules out most
+// candidates cheaply.
 std::optional<std::string> closest(std::string_view typed, const Strings& candidates) {
   std::optional<std::string> best;
   size_t limit = std::clamp<size_t>((typed.size() + 1) / 3, 1, 4) + 1;

@@ -4,13 +4,16 @@
 
 namespace gpu_sharding {
 
-/// Insertions, deletions, replacements and swaps of neighbours, in any letter case.
+/// Returns how many insertions, deletions, replacements and swaps of neighbours turn `a` into `b`.
+/// Letter case is ignored.
 size_t edit_distance(std::string_view a, std::string_view b);
 
-/// The candidate that `typed` is most likely a misspelling of.
+/// Returns the candidate that `typed` is most likely a misspelling of, or nothing if none is near.
+/// Of equally near candidates, the first wins.
 std::optional<std::string> closest(std::string_view typed, const Strings& candidates);
 
-/// `did you mean 'dtype'? gemm has dtype, m, tile`, where `lead` is `gemm has`.
+/// Returns a hint such as `did you mean 'dtype'? gemm has dtype, m, tile`, where `lead` is
+/// `gemm has`.
 std::string suggest(std::string_view typed, const Strings& candidates, std::string_view lead);
 
 }  // namespace gpu_sharding

@@ -52,10 +52,10 @@ constexpr bool is_space(char c) {
   return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
-/// Whether `text` is one or more digits.
+/// Says whether `text` is one or more digits.
 bool is_digits(std::string_view text);
 bool is_identifier(std::string_view text);
-/// Whether `text` has only letters, digits, underscores and the characters of `extra`.
+/// Says whether `text` has only letters, digits, underscores and the characters of `extra`.
 bool is_made_of_word_and(std::string_view text, std::string_view extra);
 
 bool starts_with(std::string_view text, std::string_view prefix);
@@ -71,16 +71,17 @@ std::string lower(std::string_view text);
 std::string upper(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
-/// Keeps empty parts, but empty text has no parts.
+/// Splits at each separator, and keeps empty parts. Empty text has no parts.
 Strings split(std::string_view text, char separator);
 std::string join(const Strings& parts, std::string_view separator);
 
-/// `text` in single quotes, for a message.
+/// Returns `text` in single quotes, for a message. Nothing is escaped.
 std::string quote(std::string_view text);
-/// A line that a POSIX shell splits into exactly these words.
+/// Returns a line that a POSIX shell splits into exactly these words.
 std::string shell_line(const Strings& words);
-/// Splits at spaces as a shell does, with quotes and backslashes but no expansion. A CMake list,
-/// which has `;` outside quotes, is split at those alone.
+/// Splits at spaces as a shell does, with quotes and backslashes but no expansion. Text that has a
+/// `;` outside quotes is a CMake list, and is split only at semicolons. Throws if a quote is not
+/// closed.
 Strings split_words(const std::string& text);
 
 }  // namespace gpu_sharding

@@ -16,8 +16,8 @@ std::u16string utf16_units(std::string_view bytes, bool big_endian) {
   return units;
 }
 
-/// Half a surrogate pair ends its line with a byte that is not UTF-8. The reader of the text can
-/// then name that line, and still has all the others.
+/// Converts line by line. A line with half a surrogate pair is cut there, and ends in a byte that
+/// is not UTF-8. The caller can then name the bad line, and still has all the others.
 std::string utf8_from_utf16(std::u16string_view units) {
   std::string text;
   for (;;) {

@@ -4,18 +4,18 @@
 
 namespace gpu_sharding {
 
-/// Whether the byte is not the first of its UTF-8 character.
+/// Says whether the byte continues a UTF-8 character that an earlier byte began.
 constexpr bool continues_character(char byte) {
   return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U;
 }
 
-/// The position of the first byte that is not UTF-8, or `npos`.
+/// Returns the position of the first byte that is not UTF-8, or `npos`.
 size_t find_invalid_utf8(std::string_view text);
 
-/// With `?` for each byte that is not UTF-8.
+/// Returns `text` with `?` for each byte that is not UTF-8.
 std::string repaired_utf8(std::string_view text);
 
-/// Without a byte-order mark, and as UTF-8 if the mark says UTF-16.
+/// Removes a byte-order mark, and converts the text to UTF-8 if the mark says UTF-16.
 std::string decode_marked(std::string_view bytes);
 
 }  // namespace gpu_sharding

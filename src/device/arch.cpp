@@ -15,7 +15,7 @@ constexpr std::array<int64_t, 19> kPastCapabilities = {30, 32, 35, 37, 50, 52, 5
                                                        70, 72, 75, 80, 86, 87, 88, 89, 90};
 constexpr int64_t kHighestCapability = 299;
 
-/// From LLVM's AMDGPU user guide.
+/// Returns the processors that each generic target covers, as LLVM's AMDGPU user guide lists them.
 const std::map<std::string, std::string>& generic_targets() {
   static const std::map<std::string, std::string> targets = {
       {"gfx9-generic", "gfx900 gfx902 gfx904 gfx906 gfx909 gfx90c"},
@@ -52,6 +52,8 @@ bool is_amd_processor(std::string_view name) {
   return (one_digit_major || two_digit_major) && is_digits(name.substr(0, name.size() - 1));
 }
 
+/// Says whether code built for `code` runs on a device of capability `cc`. Only a family spelling,
+/// such as `100f`, also covers the later members of its major version.
 bool capability_runs_on(const Capability& code, int64_t cc) {
   if (code.suffix != Capability::Suffix::Family || cc == code.cc) return cc == code.cc;
   // 101 is the old name of 110, which is a family of its own.

@@ -10,7 +10,8 @@ namespace gpu_sharding {
 struct Capability {
   enum class Suffix { None, Specific, Family };
 
-  /// Takes `sm_90a`, `9.0` and `90-real` too, in any letter case.
+  /// Reads those spellings, and also `sm_90a`, `9.0` and `90-real`, in any letter case. Returns
+  /// nothing for any other text.
   static std::optional<Capability> parse(std::string_view typed);
   std::string text() const;
   bool operator==(const Capability& other) const {
@@ -21,19 +22,21 @@ struct Capability {
   Suffix suffix = Suffix::None;
 };
 
-/// As `Capability::parse`, but throws unless such a GPU exists or can yet come.
+/// Reads a capability as `Capability::parse` does. Throws unless such a GPU exists or may yet be
+/// made.
 Capability require_capability(std::string_view typed);
 
 /// One entry of an `ARCH` list.
 class Arch {
  public:
-  /// Throws with a suggestion if it is unknown.
+  /// Throws with a suggestion if the architecture is unknown.
   explicit Arch(std::string_view typed);
 
-  /// With `only_spelling`, no other exact spelling of an NVIDIA architecture matches.
+  /// Says whether the entry covers the device. With `only_spelling`, an entry that names one exact
+  /// NVIDIA architecture matches only if it is that spelling.
   bool matches(const Device& device, const std::optional<Capability>& only_spelling = {}) const;
 
-  /// The usual spelling.
+  /// Returns the entry in its usual spelling.
   const std::string& text() const { return text_; }
 
  private:
@@ -41,7 +44,7 @@ class Arch {
     int64_t first;
     int64_t last;
   };
-  /// AMD processors or Ascend chips, in lower case. A final `*` stands for any rest.
+  /// AMD processors or Ascend chips, in lower case. A name that ends in `*` is a prefix.
   struct Chips {
     Vendor vendor;
     Strings names;
@@ -56,9 +59,11 @@ class Arch {
   std::variant<Vendor, Capability, Capabilities, Chips> form_;
 };
 
+/// Tells the vendor from the name's prefix. Anything but `gfx` and `ascend` counts as NVIDIA's.
 Vendor vendor_of_arch(std::string_view arch);
 
-/// The form that `Device::arch` has, from what a user wrote. Throws if it is not the vendor's.
+/// Converts what a user wrote to the form that `Device::arch` has. Throws if it is not an
+/// architecture of this vendor.
 std::string device_arch(Vendor vendor, std::string_view typed);
 
 }  // namespace gpu_sharding

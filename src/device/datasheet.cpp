@@ -41,6 +41,7 @@ Datasheet read_datasheet(const Json& entry) {
   sheet.tops = rates_member(entry, "tops");
   sheet.sparse_tops = rates_member(entry, "sparse_tops");
   for (const auto& [dtype, rate] : sheet.tops) {
+    // A rate this high was most likely written in operations a second.
     if (rate > 1e7)
       throw Error(cat("the rate of ", dtype, " is too high"),
                   "rates are in 10^12 operations a second");
@@ -91,7 +92,8 @@ const Datasheet& require_datasheet(const Datasheets& sheets, std::string_view na
     known.insert(known.end(), sheet.aliases.begin(), sheet.aliases.end());
     known.push_back(sheet.name);
   }
-  // Of names that are as close, one that the user has begun to type is the likelier.
+  // `closest` prefers the first of equally near names, so those that start with the typed text go
+  // first.
   std::stable_partition(known.begin(), known.end(), [&](const std::string& candidate) {
     return starts_with(lower(candidate), lower(name));
   });

@@ -28,14 +28,14 @@ using Datasheets = std::vector<Datasheet>;
 Datasheets parse_datasheets(std::string_view text);
 Datasheets built_in_datasheets();
 
-/// The first with exactly this name or alias, in any letter case. Parts of names never match:
-/// an A10 is no A100.
+/// Returns the first datasheet with exactly this name or alias, or null. Letter case and spaces
+/// around the name are ignored. Part of a name never matches, because an A10 is not an A100.
 const Datasheet* find_datasheet(const Datasheets& sheets, std::string_view name);
-/// Throws with a suggestion if there is none.
+/// Does the same, but throws with a suggestion if there is none.
 const Datasheet& require_datasheet(const Datasheets& sheets, std::string_view name);
 
-/// With rates scaled by the core clock and bandwidth by the memory clock. Where the nominal or the
-/// measured clock is unknown, the figure stays as published.
+/// Returns the datasheet with its rates scaled by the core clock, and its bandwidth by the memory
+/// clock. Where the nominal or the measured clock is unknown, the figure stays as published.
 Datasheet at_clocks(Datasheet sheet, std::optional<double> clock_hz,
                     std::optional<double> memory_clock_hz);
 

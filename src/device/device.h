@@ -8,11 +8,11 @@ namespace gpu_sharding {
 
 enum class Vendor { Nvidia, Amd, Ascend };
 
-/// `nvidia`, `amd` or `ascend`.
+/// Returns `nvidia`, `amd` or `ascend`.
 std::string vendor_name(Vendor vendor);
 std::optional<Vendor> parse_vendor(std::string_view name);
 
-/// The variables that hide the vendor's devices. The launcher sets the first.
+/// Returns the variables that hide the vendor's devices. The launcher sets the first.
 Strings visibility_variables(Vendor vendor);
 
 /// Rates by type, under the names that `rate_name` gives.
@@ -32,21 +32,23 @@ struct Device {
   std::optional<int64_t> memory_clock_hz;
   std::optional<int64_t> memory_bus_bits;
   std::optional<int64_t> shared_memory_per_block;
-  std::optional<int64_t> bandwidth;  ///< Bytes a second.
+  std::optional<int64_t> bandwidth;  ///< It is in bytes a second.
   Rates flops;                       ///< Dense operations a second.
   Rates sparse_flops;
   bool mig = false;
   bool integrated = false;  ///< Whether it shares the host's memory.
 
-  /// An NVIDIA device's compute capability, such as 90.
+  /// Returns an NVIDIA device's compute capability, such as 90, and nothing for other vendors.
   std::optional<int64_t> cc() const;
 };
 
-/// CTest's ids are of lower-case letters, digits and underscores: `MIG-1a-2b` is `mig_1a_2b`.
+/// Converts a UUID to a CTest resource id, which may have only lower-case letters, digits and
+/// underscores: `MIG-1a-2b` becomes `mig_1a_2b`.
 std::string id_for_uuid(std::string_view uuid);
+/// Undoes `id_for_uuid`.
 std::string uuid_for_id(std::string_view id);
 
-/// The numeric facts, by the name that they have in expressions and in JSON.
+/// A numeric fact of a device, with the name that it has in expressions and in JSON.
 struct NumericFact {
   const char* name;
   std::optional<int64_t> Device::*member;
@@ -86,7 +88,8 @@ struct Problem {
 struct Profile {
   std::vector<Device> devices;
   std::vector<Problem> problems;
-  Strings mig_instances = {};  ///< Their UUIDs, visible or not; only in the probe program's answer.
+  /// The UUIDs of all MIG instances, visible or not. Only the probe program's answer has them.
+  Strings mig_instances = {};
 };
 
 }  // namespace gpu_sharding

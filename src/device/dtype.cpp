@@ -12,7 +12,8 @@ struct Dtype {
   int64_t bits;
 };
 
-/// `e4m3`, `ue8m0`, `e4m3fn`: a sign, unless the type is a scale, and the two fields.
+/// Reads a name such as `e4m3`, `ue8m0` or `e4m3fn`. The width is a sign bit plus the exponent's
+/// and the mantissa's bits, and at most 8, because the scale type `e8m0` has no sign.
 std::optional<Dtype> parse_small_float(std::string_view name) {
   strip_prefix(name, "u");
   if (name.size() < 4 || name[0] != 'e' || !is_digit(name[1]) || name[2] != 'm' ||
@@ -22,7 +23,7 @@ std::optional<Dtype> parse_small_float(std::string_view name) {
   return Dtype{Family::Float, std::min(1 + (name[1] - '0') + (name[3] - '0'), 8)};
 }
 
-/// `f16`, `uint8`, `float8_e4m3fn`.
+/// Reads a name that states its width, such as `f16`, `uint8` or `float8_e4m3fn`.
 std::optional<Dtype> parse_sized(std::string_view name) {
   const size_t digits = std::min(name.find_first_of("123456789"), name.size());
   const size_t end = std::min(name.find_first_not_of("0123456789", digits), name.size());

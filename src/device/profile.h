@@ -5,15 +5,17 @@
 
 namespace gpu_sharding {
 
-/// The format that `gpu-sharding probe --json` prints and `GPU_SHARDING_DEVICE` reads.
+/// Returns the profile in the format that `gpu-sharding probe --json` prints and
+/// `GPU_SHARDING_DEVICE` reads.
 Json profile_to_json(const Profile& profile);
 Profile profile_from_json(const Json& json);
 
-// The rest is shared with datasheets.
+// Datasheets use the following functions too.
 
-/// An architecture, which may be written as a number.
+/// Returns an architecture as text, whether it is written as a string or as a number.
 std::string arch_text(const Json& arch);
 
+/// Reads an object of rates by type. An absent member has no rates.
 Rates rates_member(const Json& owner, std::string_view key);
 Json rates_to_json(const Rates& rates);
 

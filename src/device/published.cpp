@@ -32,7 +32,9 @@ Device device_of(const Datasheet& sheet) {
   return device;
 }
 
-/// MIG slices and AMD's partitions can have their card's name, but never most of its SMs.
+/// Says whether the device is only a slice of the datasheet's card. MIG instances and AMD's
+/// partitions can have their card's name, so a device with fewer than three quarters of the
+/// published SMs counts as a slice.
 bool is_slice_of(const Device& device, const Datasheet& sheet) {
   const auto whole = device_of(sheet).sm_count;
   return device.mig || (device.sm_count && whole && *device.sm_count * 4 < *whole * 3);
@@ -60,6 +62,9 @@ std::vector<Device> named_devices(std::string_view description, const Datasheets
   return devices;
 }
 
+// A device is matched to its datasheet by its exact name or an alias. The published figures are
+// scaled to the device's clocks, and divided among the devices of a card that has several. Facts
+// that the device already has are kept.
 void add_rates(Device& device, const Datasheets& sheets) {
   const Datasheet* published = device.name ? find_datasheet(sheets, *device.name) : nullptr;
   if (published != nullptr && !is_slice_of(device, *published)) {
@@ -71,7 +76,8 @@ void add_rates(Device& device, const Datasheets& sheets) {
     for (const auto& [dtype, rate] : sheet.sparse_tops)
       device.sparse_flops.emplace(dtype, rate * 1e12 * share);
   }
-  // Two transfers a clock. This undershoots on AMD's cards, and says nothing of shared memory.
+  // Without a datasheet, the bandwidth is two transfers a clock over the whole bus. That formula
+  // gives too little on AMD's cards, and does not hold for a device that shares the host's memory.
   if (!device.bandwidth && device.vendor == Vendor::Nvidia && !device.integrated &&
       device.memory_clock_hz && device.memory_bus_bits) {
     device.bandwidth = rounded(as_float(device.memory_clock_hz),

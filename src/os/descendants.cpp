@@ -33,6 +33,7 @@ std::vector<pid_t> own_children() {
   return children;
 }
 
+/// Reaps the children that have ended, and says whether any is still running.
 bool children_remain() {
   pid_t reaped = 0;
   while ((reaped = waitpid(-1, nullptr, WNOHANG)) > 0) {
@@ -40,7 +41,8 @@ bool children_remain() {
   return reaped == 0;
 }
 
-/// Signals each child once, those adopted meanwhile too, until none is left or time is up.
+/// Signals each child once, until none is left or `patience` runs out. It looks again every 5 ms,
+/// because a child that dies hands its own children to this process.
 void signal_children(int signal, std::chrono::seconds patience) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
   std::set<pid_t> signalled;
@@ -59,6 +61,8 @@ void adopt_orphans() {
 }
 
 void stop_descendants() {
+  // Descendants get one second to tidy up. One that outlives SIGKILL by five seconds is taken to be
+  // stuck in the kernel.
   signal_children(SIGTERM, std::chrono::seconds(1));
   signal_children(SIGKILL, std::chrono::seconds(5));
 }

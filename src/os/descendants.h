@@ -2,8 +2,8 @@
 
 namespace gpu_sharding::os {
 
-/// From now on, a descendant whose parent dies becomes a child of this process, so that none can
-/// escape `stop_descendants`, even from a session of its own.
+/// Makes this process the parent of any descendant whose own parent dies from now on. No descendant
+/// can then escape `stop_descendants`, even by starting a session of its own.
 void adopt_orphans();
 
 /// Asks every descendant to end, and kills those that do not. Gives up on one that is stuck in the

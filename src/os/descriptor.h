@@ -18,10 +18,11 @@ class Descriptor {
   int get() const { return descriptor_; }
   bool is_open() const { return descriptor_ >= 0; }
 
-  /// Empty at the end of the file; nothing on an error, or if reading would block.
+  /// Reads one piece. Returns empty text at the end of the file, and nothing on an error or if
+  /// reading would block.
   std::optional<std::string> read_some() const;
 
-  /// False if buffered data could not be written.
+  /// Returns false if buffered data could not be written.
   bool close();
 
  private:
@@ -34,13 +35,15 @@ struct Pipe {
   Descriptor writer;
 };
 
+/// Returns false, with the reason in `errno`, if not all of the text could be written.
 bool write_all(int descriptor, std::string_view text);
 
-/// `what`, followed by the reason in `errno`.
+/// Returns an error that says `what`, followed by the reason in `errno`.
 Error system_error(const std::string& what);
 
-/// Unbuffered. `print` throws if standard output cannot take the text.
+/// Writes to standard output, without buffering. Throws if it cannot.
 void print(std::string_view text);
+/// Writes to standard error, without buffering, and ignores a failure.
 void print_error(std::string_view text);
 
 enum class Stream { Output, Error };

@@ -4,35 +4,35 @@
 
 namespace gpu_sharding::os {
 
-/// An environment variable, which may be set and empty.
+/// Returns an environment variable's value, which may be empty, or nothing if it is not set.
 std::optional<std::string> variable(const std::string& name);
 Strings variable_names();
 
-/// A hash of all variables but our own settings and those that shells and CTest keep changing. What
-/// a driver or a program reads of the rest cannot be known.
+/// Returns a hash of the environment, without our own settings and the variables that shells and
+/// CTest keep changing. All others count, because a driver or a program may read any of them.
 uint64_t environment_hash();
 
 std::string host_name();
 
-/// A name that no other process has had, and that sorts after those made earlier.
+/// Returns a name that no other process has had, and that sorts after those made earlier.
 std::string unique_name();
 
 double monotonic_seconds();
-/// Since 1970.
+/// Returns the seconds since 1970.
 double clock_seconds();
 
-/// Bytes.
+/// Returns the host's physical memory in bytes, if the system tells it.
 std::optional<int64_t> system_memory();
 
-/// Text that differs between machines, boots, users, containers and control groups, all of which
-/// can have other devices. Nothing where the boot cannot be told.
+/// Returns text that differs between machines, boots, users, containers and control groups, because
+/// each of those can see different devices. Returns nothing if the boot's id cannot be read.
 std::optional<std::string> machine_identity();
 
-/// The absolute path of the running program.
+/// Returns the absolute path of the running program.
 std::string own_executable();
 
-/// The arguments of the process that started this one, with the first replaced by the absolute
-/// path of its program. Empty where the system does not tell.
+/// Returns the arguments of the process that started this one, with the first replaced by the
+/// absolute path of its program. The list is empty if the system does not tell them.
 Strings parent_command_line();
 
 }  // namespace gpu_sharding::os

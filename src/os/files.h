@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 
-// Every function throws an `Error` that names the path and the system's reason.
+// Unless it says otherwise, a function that cannot read or write throws an `Error` that names the
+// path and the system's reason.
 namespace gpu_sharding::os {
 
 std::string read_file(const std::string& path);
@@ -11,39 +12,43 @@ std::optional<std::string> read_file_if_readable(const std::string& path);
 std::string read_text_file(const std::string& path);
 /// Reads only the first line of such a file, without the line's end.
 std::string read_first_line(const std::string& path);
-/// At most so many bytes; none if it cannot be read.
+/// Returns at most the first `size` bytes of a file, or empty text if it cannot be read.
 std::string read_head(const std::string& path, size_t size);
 
-/// Readers see the old content or the new, never a part. Creates missing folders.
+/// Replaces the file atomically: readers see the old content or the new, never a part. Creates
+/// missing folders.
 void write_file(const std::string& path, std::string_view content);
 
-/// In one write, which those of other processes cannot break up. The file must exist.
+/// Appends in one write, so that other processes' writes cannot land in the middle. The file must
+/// exist.
 void append_to_file(const std::string& path, std::string_view content);
 
 void make_folders(const std::string& path);
-/// Does nothing unless it is a file.
+/// Does nothing unless `path` is a regular file.
 void remove_file(const std::string& path);
 
 bool is_file(const std::string& path);
 bool is_folder(const std::string& path);
-/// 0 if it is missing.
+/// Returns 0 if the file is missing.
 uint64_t file_size(const std::string& path);
 
-/// Text that changes whenever the file does, even if its time is set back.
+/// Returns text that changes whenever the file does, even if its modification time is set back.
 std::string file_stamp(const std::string& path);
 
-/// The paths of a folder's entries, the least recently changed first; none if it is missing.
+/// Returns the paths of a folder's entries, the least recently changed first. A missing folder has
+/// none.
 Strings entries_by_age(const std::string& folder);
 
-/// The paths of all entries below a folder that are no folders themselves. A link is such an entry.
+/// Returns the sorted paths of everything below a folder, except for folders. Links are listed, and
+/// not followed.
 Strings files_below(const std::string& folder);
 
-/// Where a link says that its target is; nothing if it is no link.
+/// Returns a symbolic link's target as it is written, or nothing if `path` is not a link.
 std::optional<std::string> link_text(const std::string& path);
-/// With every link followed; empty if it leads nowhere.
+/// Returns the path with every link followed, or empty text if it leads nowhere.
 std::string real_path(const std::string& path);
 
-/// An absolute path without `.` or `..`. A relative one counts from `base`.
+/// Returns an absolute path without `.` or `..`. A relative `path` counts from `base`.
 std::string absolute_path(const std::string& path, const std::string& base = ".");
 std::string parent_path(const std::string& path);
 

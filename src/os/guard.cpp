@@ -11,6 +11,8 @@
 namespace gpu_sharding::os {
 namespace {
 
+/// Has the kernel send this process SIGTERM when its parent dies. The parent may have died before
+/// the request, so that is checked afterwards.
 void end_with_parent(pid_t parent) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() != parent) die_of(SIGTERM);
@@ -31,6 +33,10 @@ void end_with_parent(pid_t parent) {
 
 }  // namespace
 
+// A process that is killed with SIGKILL cannot stop its descendants, so two processes watch each
+// other. If the worker is killed, the guard adopts its orphans and stops them. If the guard is
+// killed, the worker gets SIGTERM as its parent-death signal, and stops its descendants as on any
+// interrupt. If the guard's own parent dies, the guard gets SIGTERM and passes it on.
 void run_guarded(const std::function<int()>& work) {
   std::signal(SIGTERM, SIG_DFL);
   end_with_parent(getppid());

@@ -4,9 +4,9 @@
 
 namespace gpu_sharding::os {
 
-/// Does `work`, which must not throw, in a child of this process, and exits as the child did.
-/// Each cleans up after the other: even if one is killed with SIGKILL, or the process that started
-/// this one dies, no descendant is left.
+/// Runs `work`, which must not throw, in a child of this process, and exits as the child did. Each
+/// of the two processes cleans up after the other, so no descendant is left even if one of them is
+/// killed with SIGKILL, or the process that started this one dies.
 [[noreturn]] void run_guarded(const std::function<int()>& work);
 
 }  // namespace gpu_sharding::os

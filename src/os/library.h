@@ -13,11 +13,11 @@ class Library {
 
   bool is_loaded() const { return handle_ != nullptr; }
 
-  /// The loader's message, if one of the names exists but could not be loaded.
+  /// Returns the loader's message if one of the names exists but could not be loaded.
   const std::optional<std::string>& damage() const { return damage_; }
 
-  /// Calls a C function that returns a status; nothing if the library lacks it. The arguments must
-  /// have exactly the types of its parameters.
+  /// Calls a C function and returns its status, or nothing if the library lacks it. The arguments
+  /// must have exactly the types of its parameters.
   template <class... Arguments>
   std::optional<int> call(const char* name, Arguments... arguments) const {
     auto* const found = function<int(Arguments...)>(name);
@@ -25,6 +25,7 @@ class Library {
     return found(arguments...);
   }
 
+  /// Returns null if the library lacks the function.
   template <class Signature>
   Signature* function(const char* name) const {
     return reinterpret_cast<Signature*>(symbol(name));

@@ -10,7 +10,8 @@
 namespace gpu_sharding::os {
 namespace {
 
-// Below the range from which Linux gives ports to outgoing connections.
+// Ports 20,000 to 31,999 lie below the range from which Linux, by default, gives ports to outgoing
+// connections.
 constexpr int kFirstPort = 20'000;
 constexpr int kPortCount = 12'000;
 
@@ -22,7 +23,9 @@ Descriptor bound_socket(int family, const Address& address) {
   return result;
 }
 
-/// A name in the abstract namespace has the same reach as a port, and goes with its process.
+/// Locks the port by binding a socket in the abstract namespace. Such a name is seen by the same
+/// processes as the port, and is released when its process dies. The result is closed if another
+/// process has the lock.
 Descriptor lock_port(int port) {
   sockaddr_un address{};
   address.sun_family = AF_UNIX;
@@ -40,6 +43,8 @@ bool is_free(int port) {
 }  // namespace
 
 PortLease::PortLease() {
+  // Each process starts its search somewhere else, so that cases which start together seldom
+  // compete.
   const auto start = static_cast<int>(scramble(static_cast<uint64_t>(getpid())) % kPortCount);
   for (int tried = 0; tried < kPortCount; ++tried) {
     port_ = kFirstPort + (start + tried) % kPortCount;

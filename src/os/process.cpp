@@ -15,6 +15,14 @@
 namespace gpu_sharding::os {
 namespace {
 
+/// Runs commands in a single-threaded event loop. One `poll` waits for output on any command's
+/// pipe, for a signal, and for the deadline. Signals arrive through a descriptor, so a child's end
+/// cannot slip between a check and the wait.
+///
+/// A command ends when its process does, and not when its pipe closes, because a background process
+/// may hold the pipe open. The loop ends when every command has ended, the deadline has passed, or
+/// this process is interrupted. All remaining descendants are then stopped, unless the commands
+/// ended by themselves and `leave_background` is set.
 class Supervisor {
  public:
   explicit Supervisor(const Supervision& supervision)
@@ -72,6 +80,7 @@ class Supervisor {
         stopping_ = true;
         return;
       }
+      // Waiting an hour at a time keeps the milliseconds within an `int`.
       milliseconds = static_cast<int>(std::ceil(std::min(left, 3600.0) * 1000));
     }
     std::vector<pollfd> watched;
@@ -140,8 +149,8 @@ class Supervisor {
   const SignalWatch signals_;
   const double started_ = monotonic_seconds();
   std::vector<Child> children_;
-  std::optional<double> deadline_;  ///< In seconds from the start.
-  Ending unfinished_ = Stopped{};   ///< The ending of those that still run then.
+  std::optional<double> deadline_;  ///< It is in seconds since `started_`.
+  Ending unfinished_ = Stopped{};   ///< The ending of the commands that still run at the deadline.
   bool stopping_ = false;
   std::optional<int> interrupt_;
 };

@@ -9,9 +9,10 @@ namespace gpu_sharding::os {
 /// A program to start. No shell is involved.
 struct Command {
   Strings arguments;
-  Strings environment = {};     ///< `NAME=value` sets a variable, and `NAME` removes it.
-  std::string directory = {};   ///< Empty for the current one.
-  std::string error_file = {};  ///< Takes standard error, which else is part of the output.
+  Strings environment = {};    ///< `NAME=value` sets a variable, and `NAME` removes it.
+  std::string directory = {};  ///< It is empty for the current directory.
+  /// If it is named, standard error goes there and not to the output.
+  std::string error_file = {};
 };
 
 struct Exited {
@@ -26,23 +27,24 @@ struct TimedOut {
 struct NotStarted {
   std::string reason;
 };
-/// Ended by us, because of how another process ended.
+/// We stopped the process, because of how another one ended.
 struct Stopped {};
 
 using Ending = std::variant<Exited, Signalled, TimedOut, NotStarted, Stopped>;
 
-/// `exited with code 3`, `was killed by SIGSEGV`, ...
+/// Returns words such as `exited with code 3` or `was killed by SIGSEGV`.
 std::string describe(const Ending& ending);
 bool exited_with(const Ending& ending, int code);
 
+/// The time limit and the callbacks under which commands run.
 struct Supervision {
   std::optional<double> timeout;
   /// Takes the standard output and error of the process with this index.
   std::function<void(size_t, std::string_view)> on_output;
-  /// Called after a process has ended by itself and its output was given. It may return the seconds
-  /// after which to stop the others.
+  /// Is called when a process has ended by itself, after all its output was passed on. It may
+  /// return the seconds after which to stop the others.
   std::function<std::optional<double>(size_t, const Ending&)> on_end = {};
-  /// Asked after output has come. True gives the commands their whole time again.
+  /// Is asked after output has come. If it returns true, the time limit starts anew.
   std::function<bool()> restarts_clock = {};
   /// Whether processes that the commands left in the background may live on.
   bool leave_background = false;
@@ -61,6 +63,7 @@ struct Captured {
   std::string output;
 };
 
+/// Runs one command, and collects its output.
 Captured run_and_capture(const Command& command, std::optional<double> timeout);
 
 }  // namespace gpu_sharding::os

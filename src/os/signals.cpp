@@ -53,7 +53,8 @@ void SignalWatch::unblock() const {
 }
 
 void SignalWatch::pause(double seconds) const {
-  // The first round takes the ends of earlier children, which would cut the wait short.
+  // The first pass does not wait. It discards the signals of children that ended earlier, which
+  // would cut the wait short.
   for (const int milliseconds : {0, static_cast<int>(seconds * 1000)}) {
     pollfd watched{descriptor(), POLLIN, 0};
     poll(&watched, 1, milliseconds);

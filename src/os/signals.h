@@ -6,7 +6,7 @@
 
 namespace gpu_sharding::os {
 
-/// `SIGSEGV` for 11.
+/// Returns a name such as `SIGSEGV`, or `signal 40` for a signal without a usual name.
 std::string signal_name(int number);
 
 /// Thrown when a signal has asked this process to stop, so that it tidies up on the way out.
@@ -30,9 +30,9 @@ class SignalWatch {
 
   /// Takes the pending signals, and returns one that asked this process to stop.
   std::optional<int> take_interrupt() const;
-  /// Waits for at most so long. Throws `Interrupted` if this process is asked to stop.
+  /// Waits for at most `seconds`. Throws `Interrupted` if this process is asked to stop.
   void pause(double seconds) const;
-  /// For a child, which does not leave the scope.
+  /// Restores the signal mask. A forked child calls this, because it never runs the destructor.
   void unblock() const;
 
  private:

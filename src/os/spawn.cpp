@@ -12,8 +12,8 @@
 namespace gpu_sharding::os {
 namespace {
 
-/// This process's environment with the command's changes. Each entry ends in a null character,
-/// because it is a view of the process's own or of the command's.
+/// This process's environment with the command's changes. Each entry views a whole C string or
+/// `std::string`, so a null character follows it, as `execve` needs.
 using Environment = std::vector<std::string_view>;
 
 Environment environment_of(const Command& command) {
@@ -28,7 +28,8 @@ Environment environment_of(const Command& command) {
   return entries;
 }
 
-/// As CTest does, tries the working directory before `PATH`.
+/// Returns the path of the command's program. As CTest does, it tries the working directory before
+/// `PATH`.
 std::string find_program(const Command& command, const Environment& environment) {
   const std::string& name = command.arguments.front();
   if (contains(name, "/")) return name;
@@ -45,7 +46,8 @@ std::string find_program(const Command& command, const Environment& environment)
   throw Error(cat(quote(name), " is neither an executable target nor a program on PATH"));
 }
 
-/// The list that execve takes. It does not write to the texts.
+/// Returns the null-terminated list that `execve` takes. The cast is safe, because `execve` does
+/// not write to the texts.
 template <class Texts>
 std::vector<char*> pointers_to(const Texts& texts) {
   std::vector<char*> pointers;
@@ -55,7 +57,8 @@ std::vector<char*> pointers_to(const Texts& texts) {
   return pointers;
 }
 
-/// All that the child needs. It borrows this process's memory, so it may only make system calls.
+/// All that the child needs, made in advance. After `vfork` the child borrows this process's
+/// memory, so it may only make system calls.
 struct Prepared {
   const char* program;
   const char* directory;
@@ -63,10 +66,10 @@ struct Prepared {
   char* const* environment;
   int output;
   int errors;
-  int failure;  ///< Takes `errno` as one byte.
+  int failure;  ///< If the program cannot start, the child writes `errno` here as one byte.
 };
 
-/// A plain fork would be a fifth of the launcher's time.
+/// Starts the child with `vfork`, because a plain `fork` would take a fifth of the launcher's time.
 pid_t start_child(const Prepared& child) {
   const pid_t pid = vfork();
   if (pid != 0) return pid;

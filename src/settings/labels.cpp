@@ -12,7 +12,8 @@ const Strings& skip_labels() {
   return labels;
 }
 
-/// `text` with each run of digits as one 0, so that one label can stand for every shard's.
+/// Returns `text` with each run of digits replaced by one 0, so that `shard_0_of_0` can stand for
+/// every shard's label.
 std::string with_numbers_as_zero(std::string_view text) {
   std::string result;
   for (const char c : text) {

@@ -9,7 +9,7 @@ namespace gpu_sharding {
 /// Why a case does not run.
 enum class Skip : uint8_t { Marked, Invalid, Arch, Resources, Large, Level, Sampled, Shard };
 
-/// `skip_marked`, `skip_invalid`, ...
+/// Returns the label of a case that does not run, such as `skip_marked` or `skip_invalid`.
 const std::string& skip_label(Skip skip);
 
 /// Throws unless `ctest -L` can tell each level from the others and from our own labels.

@@ -11,7 +11,7 @@ namespace {
 struct ShardVariables {
   const char* index;
   const char* count;
-  int64_t first;
+  int64_t first;  ///< The index of the first shard.
 };
 
 constexpr std::array<ShardVariables, 5> kShardVariables = {{
@@ -41,7 +41,7 @@ constexpr std::array<RunVariables, 6> kRunVariables = {{
 
 struct Position {
   std::string source;
-  int64_t index;  ///< From 0.
+  int64_t index;  ///< It is counted from 0.
   int64_t count;
 };
 

@@ -8,13 +8,15 @@ namespace gpu_sharding {
 /// Gives a variable's value, or empty text.
 using Variables = std::function<std::string(const std::string&)>;
 
-/// What `SHARD=auto` stands for. Throws if no scheduler says, or if two disagree.
+/// Returns the shard that `SHARD=auto` stands for. Throws if no scheduler names one, or if two
+/// disagree.
 Sharding scheduled_shard(const Variables& variable);
 
 struct ScheduledRun {
-  std::string name;  ///< The same in all jobs of one pipeline or array.
+  std::string name;  ///< It is the same in all jobs of one pipeline or array.
   bool is_retry = false;
 };
+/// Returns nothing unless a known CI service or a Slurm array has started this job.
 std::optional<ScheduledRun> scheduled_run(const Variables& variable);
 
 }  // namespace gpu_sharding

@@ -30,7 +30,7 @@ struct Settings {
   std::optional<std::string> datasheets;
   Strings wrapper;
   LargeCases large = LargeCases::Exclude;
-  std::optional<bool> deselect;  ///< Without it, the number of cases decides.
+  std::optional<bool> deselect;  ///< If it is not set, the number of cases decides.
   IfEmpty if_empty = IfEmpty::Fail;
   std::optional<size_t> batch;
   double probe_timeout = 30;

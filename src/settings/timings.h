@@ -9,7 +9,8 @@ namespace gpu_sharding {
 /// Seconds, by case name.
 using NamedTimings = std::map<std::string, double>;
 
-/// The file that `gpu-sharding merge --timings` writes: sorted, with a case on each line.
+/// Returns the file that `gpu-sharding merge --timings` writes. It is sorted, with a case on each
+/// line.
 std::string timings_to_text(const NamedTimings& timings);
 NamedTimings timings_from_text(std::string_view text);
 
@@ -18,9 +19,11 @@ class Timings {
  public:
   explicit Timings(const NamedTimings& timings);
 
+  /// Returns the seconds of the case whose name has this `hash_text`, if it has a timing.
   std::optional<double> find(uint64_t name_hash) const;
+  /// Returns 1 if there are no timings.
   double median() const { return median_; }
-  /// The same for the same timings, however their file is laid out.
+  /// Returns a hash that is the same for the same timings, however their file is laid out.
   uint64_t hash() const;
 
  private:
@@ -28,7 +31,7 @@ class Timings {
   double median_ = 1;
 };
 
-/// Of at least one number; of an even count, the higher of the middle two.
+/// Returns the median of at least one number. Of an even count, it is the higher of the middle two.
 double median_of(std::vector<double> numbers);
 
 }  // namespace gpu_sharding
