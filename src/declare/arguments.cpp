@@ -23,7 +23,9 @@ bool looks_like_keyword(std::string_view word) {
   return word.size() >= 3 && word.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == word.npos;
 }
 
-/// Stricter than `closest`, because a wrong guess here refuses good input.
+/// Returns the keyword that `word` misspells, if any. A wrong guess here refuses good input, so it
+/// is stricter than `closest`: the word must have four or more capitals or underscores, and be one
+/// edit away, or two if it has eight characters or more.
 std::optional<std::string> near_keyword(std::string_view word, const Keywords& keywords) {
   if (!looks_like_keyword(word) || word.size() < 4) return std::nullopt;
   auto guess = closest(word, names_of(keywords));

@@ -5,16 +5,19 @@
 namespace gpu_sharding {
 
 struct Keyword {
+  /// The values that follow the keyword.
   enum class Takes {
     Nothing,
     One,
-    /// One or more, up to the next keyword.
+    /// It takes one or more, up to the next keyword.
     Many,
-    /// As `Many`, but of free text, in which a misspelt keyword would otherwise pass unseen.
+    /// It takes as many, but they are free text, so a word that belongs to another command or to
+    /// CTest is refused instead of passing unseen.
     Words,
-    /// Names and values. A name that is also a keyword gives that keyword its value.
+    /// It takes properties' names and values. A property that is also a keyword, such as `TIMEOUT`,
+    /// gives that keyword its value.
     Pairs,
-    /// All that is left, keywords or not.
+    /// It takes all that is left, keywords or not.
     Rest,
   };
 
@@ -40,15 +43,17 @@ class Arguments {
   const Strings& positionals() const { return positionals_; }
 
   bool has(std::string_view keyword) const { return found_.count(keyword) != 0; }
+  /// Returns the keyword's last value, or nothing if the keyword is absent.
   std::optional<std::string> one(std::string_view keyword) const;
-  /// As typed; none if the keyword is absent.
+  /// Returns the keyword's values as they were typed. An absent keyword has none.
   Strings all(std::string_view keyword) const;
-  /// With generator expressions replaced, once CMake has evaluated them.
+  /// Does the same, but with generator expressions replaced once CMake has evaluated them.
   Strings all_evaluated(std::string_view keyword) const;
 
   /// Throws unless exactly one of the keywords is there.
   void require_one_of(const Strings& keywords) const;
 
+  /// Returns the call's place for a message, with the keyword if one is given.
   Place place(std::string_view keyword = {}) const;
 
  private:
@@ -61,6 +66,7 @@ class Arguments {
   const Declaration* declaration_;
   Command command_;
   Strings positionals_;
+  /// The positions of each keyword's values.
   std::map<std::string_view, std::vector<size_t>> found_;
 };
 

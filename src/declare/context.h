@@ -14,14 +14,15 @@ struct Context {
   Strings launch_names;
 };
 
-/// The keyword's value as a resolved condition, if the call has the keyword.
+/// Returns the keyword's value as a resolved condition, or nothing if the call lacks the keyword.
 std::optional<Expression> read_predicate(const Arguments& arguments, std::string_view keyword,
                                          Scope& scope);
 
-/// The call's `ARCH` list, if it has one.
+/// Returns the call's `ARCH` list, if it has one.
 std::optional<ArchList> read_archs(const Arguments& arguments);
 
-/// The keyword's value, checked as a regular expression, if the call has the keyword.
+/// Returns the keyword's value, if the call has one. Throws unless it is a valid regular
+/// expression.
 std::optional<std::string> read_regex(const Arguments& arguments, std::string_view keyword);
 
 /// Throws unless `typed` is an exit code from 1 to 255.

@@ -178,6 +178,8 @@ class SuiteBuilder {
         "use fewer values, or tie parameters that vary together in one gpu_sharding_param()");
   }
 
+  /// Returns the `gpu_sharding_defaults` calls that apply to `own`, from the top directory down,
+  /// and then `own` itself.
   std::vector<const Arguments*> defaults_then(const Arguments& own) const {
     std::vector<const Arguments*> calls = {&own};
     for (std::optional<size_t> at = own.declaration().directory; at;
@@ -240,7 +242,7 @@ class SuiteBuilder {
   const Settings& settings_;
   const Discovery& discovery_;
   std::vector<Arguments> calls_;
-  std::vector<std::vector<const Arguments*>> defaults_;  ///< By directory.
+  std::vector<std::vector<const Arguments*>> defaults_;  ///< The calls of each directory.
   std::map<std::string, MatrixCalls> matrices_;
   Definitions helpers_;
   ErrorCollector errors_;

@@ -6,8 +6,8 @@
 
 namespace gpu_sharding {
 
-/// Checks every call of the manifest and builds the matrices. The error that it throws lists all
-/// mistakes of the first pass that found any.
+/// Checks every call of the manifest and builds the matrices. It works in passes, stops after the
+/// first pass that finds a mistake, and throws one error that lists all the mistakes of that pass.
 Suite declare_suite(const Manifest& manifest, const Settings& settings, const Discovery& discovery);
 
 /// Builds only the matrices whose variants this directory declares. The rest of the build may still
@@ -15,8 +15,8 @@ Suite declare_suite(const Manifest& manifest, const Settings& settings, const Di
 Suite declare_variant_matrices(const Manifest& manifest, const Settings& settings,
                                const Discovery& discovery, size_t directory);
 
-/// The expression of the manifest's last call, which is `gpu_sharding_eval`, resolved against the
-/// helpers before it.
+/// Returns the expression of the manifest's last call, which is `gpu_sharding_eval`, resolved
+/// against the helpers before it.
 Expression declare_eval(const Manifest& manifest);
 
 }  // namespace gpu_sharding

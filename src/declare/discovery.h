@@ -5,9 +5,9 @@
 
 namespace gpu_sharding {
 
-/// How the cases that come from outside the CMake code are had. That takes input and output, so the
-/// caller provides it. Each function throws if it fails or finds no row. Where names are given,
-/// they are the table's columns.
+/// The functions that fetch cases from outside the CMake code. They read files and run programs, so
+/// the caller provides them. Each throws if it fails or finds no row. Where names are given, they
+/// are the table's columns.
 struct Discovery {
   std::function<Table(const std::string& path, const Strings& names)> read_file;
   // These two are empty while configuring, when nothing is built.

@@ -21,6 +21,7 @@ size_t to_index(std::string_view digits, size_t limit) {
   return static_cast<size_t>(*number);
 }
 
+/// Reads one record, in which each field is `<size>:<bytes> ` and a newline follows the last.
 Strings take_record(std::string_view& rest) {
   Strings fields;
   while (!strip_prefix(rest, "\n")) {

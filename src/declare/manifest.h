@@ -22,15 +22,15 @@ struct Directory {
 struct Declaration {
   std::shared_ptr<const Call> call;
   size_t directory = 0;
-  /// By argument: the result of its generator expressions.
+  /// The result of each argument's generator expressions, by the argument's position.
   std::map<size_t, std::string> evaluated;
   /// The file of the executable target that `COMMAND` names.
   std::optional<std::string> target_file;
   std::map<std::string, std::string> variant_files = {};  ///< By target.
-  std::optional<Mpiexec> mpiexec = {};  ///< If the call has `MPI`, and CMake has found it.
+  std::optional<Mpiexec> mpiexec = {};  ///< It is set if the call has `MPI` and CMake found it.
   Strings emulator = {};                ///< In a cross build, what runs its target or its variants.
 
-  /// An argument, with its generator expressions replaced if CMake has evaluated them.
+  /// Returns an argument, with its generator expressions replaced if CMake has evaluated them.
   const std::string& value_of(size_t argument) const {
     const auto found = evaluated.find(argument);
     return found == evaluated.end() ? call->arguments[argument] : found->second;
@@ -50,15 +50,18 @@ struct Manifest {
   Strings other_tests;       ///< Names that the project gave to `add_test`.
   Strings directory_labels;  ///< CTest adds these to the tests of a directory.
 
+  /// Returns the position of the directory whose binary folder is `path`, if there is one.
   std::optional<size_t> find_directory(const std::string& path) const;
-  /// Whether `directory` is `ancestor` or lies below it.
+  /// Says whether `directory` is `ancestor` or lies below it.
   bool is_within(size_t directory, size_t ancestor) const;
 };
 
-/// `top` is the folder that holds the tree now.
+/// Reads a manifest, and throws if it is damaged. In an installed tree's manifest, `top` replaces
+/// `kTreeToken`.
 Manifest parse_manifest(std::string_view text, const std::string& top);
 
-/// For an installed tree: with its generated values, and without the plain tests.
+/// Returns the text of an installed tree's manifest, which has the generated values and leaves out
+/// the plain tests.
 std::string manifest_to_text(const Manifest& manifest);
 
 /// Adds the content of one of the manifest's generated files.

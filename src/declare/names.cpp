@@ -18,15 +18,15 @@ std::string safe_text(std::string_view text) {
 
 std::string value_label(const Cell& cell) {
   if (!cell.value.has_items()) {
-    // Else a value could pose as further parameters.
+    // A value such as `a/n=1` would look like a further parameter, so it loses its `=`.
     return safe_text(contains(cell.text, "/") ? replace_all(cell.text, "=", "_") : cell.text);
   }
   const std::string flat = replace_all(replace_all(cell.text, "(", ""), ")", "");
   return safe_text(replace_all(replace_all(flat, ",", "x"), "=", "_"));
 }
 
-/// Appends a hash to each label that is not unique, unless it shows its original unchanged.
-/// Returns the position of an original that is repeated.
+/// Makes the labels unique. Each label that clashes gets a hash of its original text, unless it is
+/// that text unchanged. If two originals are the same, it returns the position of the second.
 std::optional<size_t> disambiguate(Strings& labels,
                                    const std::function<std::string(size_t)>& original) {
   std::vector<uint32_t> order(labels.size());

@@ -10,8 +10,8 @@ namespace gpu_sharding {
 /// The start of the names of our own tests.
 constexpr std::string_view kOwnTestPrefix = "gpu_sharding/";
 
-/// For each row of the axis that the parameters from `first` on form, its part of a case's name.
-/// Throws if a row is repeated.
+/// Returns the part of a case's name for each row of an axis, which is made of the parameters from
+/// position `first` on. Throws if a row is repeated.
 Strings row_labels(const std::vector<Parameter>& parameters, size_t first);
 
 /// Returns the part of a case's name for each of a test framework's ids, which are all different.

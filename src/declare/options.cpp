@@ -18,7 +18,8 @@ constexpr std::array<std::pair<std::string_view, Quantity Options::*>, 6> kQuant
     {"COST", &Options::cost},
 }};
 
-/// Braces in the path of the source or build folder are not the user's to escape.
+/// Reads a template. Braces in the path of the source or build folder are escaped first, because
+/// the user did not write them.
 Template read_template(std::string text, const Place& place, const Context& context,
                        const Strings& locals = {}) {
   for (const std::string& root : {context.manifest.binary_dir, context.manifest.source_dir}) {
@@ -28,7 +29,7 @@ Template read_template(std::string text, const Place& place, const Context& cont
   return {text, place, context.scope, locals};
 }
 
-/// A template that can use `launch_names`.
+/// Reads a template that can use `{rank}`, `{port}` and `{variant}` where the matrix has them.
 Template read_rank_template(const std::string& text, const Place& place, const Context& context) {
   Template result = read_template(text, place, context, context.launch_names);
   const auto is_port = [](const Node& node) {

@@ -4,20 +4,20 @@
 
 namespace gpu_sharding {
 
-/// The last of the calls that has the keyword, or else the last of all.
+/// Returns the last of the calls that has the keyword, or else the last of all.
 const Arguments& nearest(const std::vector<const Arguments*>& calls, std::string_view keyword);
 
 /// Gives a matrix with `RANKS` the derived parameter `ranks`, unless it has one of that name.
 void add_ranks_parameter(const Matrix& matrix, Definitions& derived, const Arguments& call);
 
-/// Notes the names in the call's `COMMAND` that may be targets.
+/// Adds the names in the call's `COMMAND` that may be targets to the matrix's `programs`.
 void add_programs(Matrix& matrix, const Arguments& call);
 
 /// Sets the matrix's command from its `gpu_sharding_add_*` call.
 void read_command(Matrix& matrix, const Arguments& arguments, const Context& context);
 
-/// The options of a matrix. `calls` are the defaults that apply to it, the farthest first, and last
-/// its own call.
+/// Returns the options of a matrix. `calls` are the defaults that apply to it, the farthest first,
+/// and then its own call.
 Options read_options(const std::vector<const Arguments*>& calls, const Context& context);
 
 /// Checks what can be checked of a `gpu_sharding_defaults` call without a matrix.

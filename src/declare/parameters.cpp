@@ -159,7 +159,7 @@ AxisRows rows_with_values(const Parameter& parameter, const Arguments& arguments
       if (!range) return value == wanted;
       return value.is_whole() && value.whole() >= range->first && value.whole() <= range->last;
     };
-    // Of 1.1 and 1.10, which are equal, the one that is spelt the same is meant.
+    // The values 1.1 and 1.10 are equal, so a value that is spelt as it was typed is preferred.
     const bool spelt_same = std::any_of(parameter.cells.begin(), parameter.cells.end(),
                                         [&](const Cell& cell) { return cell.text == typed; });
     bool found = false;

@@ -10,7 +10,8 @@ bool is_ctest_property(std::string_view name);
 /// misspelling of one of CTest's.
 void check_property(const std::string& name);
 
-/// If `word` is a CTest property or another command's keyword, where it belongs; else empty.
+/// Returns a hint that says where `word` belongs, if it is a CTest property or another command's
+/// keyword. Returns empty text for any other word.
 std::string misplaced_keyword_hint(const std::string& word);
 
 }  // namespace gpu_sharding

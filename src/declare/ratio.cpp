@@ -46,7 +46,7 @@ Ratio Ratio::parse(std::string_view typed) {
 
 uint64_t Ratio::of(uint64_t count) const {
   if (!decimals_) return count;
-  // Long multiplication from the last digit, rounding each carry up.
+  // This is long multiplication from the last digit, with each carry rounded up.
   uint64_t carry = 0;
   for (auto digit = decimals_->rbegin(); digit != decimals_->rend(); ++digit) {
     carry = (carry + static_cast<uint64_t>(*digit - '0') * count + 9) / 10;

@@ -8,7 +8,8 @@
 namespace gpu_sharding {
 namespace {
 
-/// A lister that fails must not keep the other matrices from running.
+/// Runs `list`, and turns its error into a failure of this axis alone, so that the other matrices
+/// still run.
 SourcedAxis try_listing(const Strings& names, const Place& place,
                         const std::function<SourcedAxis()>& list) {
   try {
@@ -20,7 +21,8 @@ SourcedAxis try_listing(const Strings& names, const Place& place,
   }
 }
 
-/// No case exists yet, so the lister gets only what is the same for all.
+/// Says whether the text is the same for every case. No case exists while listing, so the lister
+/// gets only such text.
 bool is_constant(const std::string& text) {
   return !contains(text, "{");
 }

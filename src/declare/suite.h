@@ -27,7 +27,7 @@ struct Axis {
 struct ArchList {
   Place place;
   std::vector<Arch> archs;
-  bool inherited = false;  ///< From a directory's defaults, which do not bind host tests.
+  bool inherited = false;  ///< It comes from a directory's defaults, so host tests ignore it.
 };
 
 /// An option whose value is a number, worked out for each case.
@@ -50,23 +50,24 @@ struct Options {
   int skip_code = kSkipExitCode;
   std::map<std::string, std::string> properties;
 
-  /// The items of a property that is a list.
+  /// Returns the items of a property that is a list.
   Strings listed(const std::string& property) const {
     return properties.count(property) == 0 ? Strings() : split(properties.at(property), ';');
   }
+  /// Says whether the matrix sets up or cleans up a CTest fixture.
   bool serves_fixture() const {
     return properties.count("FIXTURES_SETUP") + properties.count("FIXTURES_CLEANUP") > 0;
   }
 };
 
-/// The values of `{rank}`, `{port}` and `{variant}`, which only the command and the environment
-/// have.
+/// Returns the values of `{rank}`, `{port}` and `{variant}`, which only the command and the
+/// environment can use.
 inline Value::Items launch_values(size_t rank, const std::string& variant) {
   return {Value::of_integer(static_cast<int64_t>(rank)),
           Value::of_string(std::string(kPortPlaceholder)), Value::of_string(variant)};
 }
 
-/// Their names, of which those that the matrix lacks are empty.
+/// Returns the names of those values, in the same order. A name that the matrix lacks is empty.
 inline Strings launch_names(bool has_ranks, bool has_variants) {
   return {has_ranks ? "rank" : "", has_ranks ? "port" : "", has_variants ? "variant" : ""};
 }
@@ -100,7 +101,7 @@ struct Count {
   size_t cases;
 };
 struct Strength {
-  size_t values;  ///< Every combination of so many is covered.
+  size_t values;  ///< Every combination of this many values is covered.
 };
 struct Budget {
   double seconds;
@@ -111,14 +112,14 @@ using Share = std::variant<Ratio, Count, Strength, Budget>;
 enum class Sampler { Covering, Random };
 
 struct LevelRule {
-  Place place;  ///< Empty for a level without a `gpu_sharding_level` call.
+  Place place;  ///< It is empty for a level without a `gpu_sharding_level` call.
   Share share;
   std::vector<Template> per = {};  ///< The share applies within each combination of these.
   Sampler sampler = Sampler::Covering;
   std::optional<Expression> filter;
 };
 
-/// Holds for the cases in which `when` is true; without it, for all.
+/// A condition holds for the cases in which `when` is true, or for all cases if it has no `when`.
 struct Condition {
   Place place;
   std::optional<Expression> when;
@@ -165,8 +166,8 @@ struct Matrix {
   std::optional<Variants> variants;
   std::optional<HarnessCases> harness;
 
-  /// Whether a program lists its cases when CTest starts. Until then, or if that fails, it has
-  /// none.
+  /// Whether a program lists the matrix's cases when CTest starts. Until then, or if listing fails,
+  /// the matrix has no cases.
   bool is_listed_late = false;
   std::optional<ListingFailure> listing_failure;
 
@@ -188,7 +189,8 @@ struct Matrix {
 };
 
 struct Suite {
-  std::vector<Matrix> matrices;  ///< By name, so that the order of declarations decides nothing.
+  /// They are sorted by name, so that the order of declarations decides nothing.
+  std::vector<Matrix> matrices;
   std::vector<Error> warnings;
 };
 

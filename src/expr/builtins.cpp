@@ -19,7 +19,7 @@ Value extreme(Operator better, const Items& arguments) {
   return best;
 }
 
-/// Whether any of the items, given as one tuple or one by one, has this truth value.
+/// Says whether any of the items, given as one tuple or one by one, has this truth value.
 bool any_is(bool truth, const Items& arguments) {
   const Items items = arguments.size() == 1 ? elements_of(arguments[0]) : arguments;
   return std::any_of(items.begin(), items.end(),
@@ -59,7 +59,8 @@ Value to_value(const std::string& text) {
   return Value::of_string(text);
 }
 
-/// `read` takes the device and the arguments, and gives an optional.
+/// Makes the builtin `device.<fact>`. `read` takes the device and the arguments, and returns
+/// nothing if the fact is unknown.
 template <class Read>
 Builtin device_fact(const std::string& fact, std::optional<Builtin::Arity> arity, Read read) {
   const std::string name = "device." + fact;

@@ -12,7 +12,7 @@ struct Builtin {
   };
 
   std::string name;
-  std::optional<Arity> arity;  ///< Absent if it is used without brackets.
+  std::optional<Arity> arity;  ///< It is absent if the name is used without brackets.
   std::function<Value(const Value::Items&, const Bindings&)> apply;
 };
 

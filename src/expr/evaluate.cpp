@@ -5,11 +5,17 @@
 namespace gpu_sharding {
 namespace {
 
+/// A tree-walking interpreter. Names are already resolved to slots, so nothing is looked up by
+/// name. As in Python, `and`, `or`, conditionals and chained comparisons evaluate only the operands
+/// that they need. `locals_` is a stack of the caller's arguments and then the variables of the
+/// open comprehensions; each call of a helper gets an evaluator of its own. The recursion needs no
+/// limit here, because parsing and resolving enforce `kDeepestNesting`.
 class Evaluator {
  public:
   Evaluator(const Expression& expression, const Bindings& bindings, Value::Items locals)
       : expression_(expression), bindings_(bindings), locals_(std::move(locals)) {}
 
+  /// Evaluates the node. The innermost node that fails puts its own span on the error.
   Value value_of(const Node& node) {
     try {
       return compute(node);
@@ -84,7 +90,8 @@ class Evaluator {
     return true;
   }
 
-  /// Or else the last, as Python's `and` and `or` give.
+  /// Returns the first value that has this truth, or else the last value, as Python's `and` and
+  /// `or` do.
   Value first_that_is(bool truth, const std::vector<Node>& nodes) {
     Value value;
     for (const Node& node : nodes) {

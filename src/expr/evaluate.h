@@ -5,7 +5,8 @@
 
 namespace gpu_sharding {
 
-/// The value of a resolved expression. An error has a caret under the operation that failed.
+/// Returns the value of a resolved expression. An error has a caret under the operation that
+/// failed.
 Value evaluate(const Expression& expression, const Bindings& bindings, Value::Items locals = {});
 
 }  // namespace gpu_sharding

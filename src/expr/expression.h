@@ -16,16 +16,16 @@ struct Node {
     Literal,
     Unary,          ///< One operator and one child.
     Arithmetic,     ///< Children with an operator between each two, applied from the left.
-    Comparison,     ///< Likewise, but true if each neighbouring pair compares true.
+    Comparison,     ///< The same, but true if each neighbouring pair compares true.
     And,            ///< Any number of children.
     Or,             ///< Any number of children.
-    Conditional,    ///< Then, condition, else.
-    Index,          ///< Sequence, index.
-    Slice,          ///< Sequence, begin, end.
+    Conditional,    ///< The children are the value if true, the condition, and the value if false.
+    Index,          ///< The children are the sequence and the index.
+    Slice,          ///< The children are the sequence, the begin and the end.
     Tuple,          ///< Lists are tuples too.
     Set,            ///< The children are the items.
-    Comprehension,  ///< Source, condition, element; `name` is the variable.
-    // Parsing makes these two, and resolving turns them into the rest.
+    Comprehension,  ///< The children are source, condition and element. `name` is the variable.
+    // Parsing makes `Name` and `Call`. Resolving turns each into one of the last four kinds.
     Name,
     Call,
     Parameter,
@@ -40,19 +40,20 @@ struct Node {
   std::vector<Operator> operators = {};
   Value value = {};
   std::string name = {};
-  size_t slot = 0;  ///< Which parameter or local variable.
+  size_t slot = 0;  ///< The position of the parameter or the local variable.
   const Builtin* builtin = nullptr;
   std::shared_ptr<const Expression> helper = {};
-  std::optional<Regex> regex = {};  ///< For `matches` with a literal pattern.
+  std::optional<Regex> regex = {};  ///< The compiled pattern of `matches`, if it is a literal.
 };
 
 struct Expression {
   std::string text;
   Place place;
   Node root;
-  size_t depth = 0;  ///< How deep it nests; once resolved, through the helpers that it calls.
+  /// How deep it nests. Once it is resolved, the helpers that it calls count too.
+  size_t depth = 0;
 
-  /// An error with a caret under `span`.
+  /// Returns an error with a caret under `span`.
   Error error(Span span, std::string message, std::string hint = {}) const {
     Error result(place, std::move(message), std::move(hint));
     result.excerpt = Excerpt{text, span};
@@ -60,7 +61,8 @@ struct Expression {
   }
 };
 
-/// Whether `holds` is true of the node or of any below it, within the helpers that it calls too.
+/// Says whether `holds` is true of the node or of any below it, including those of the helpers that
+/// it calls.
 template <class Predicate>
 bool any_node(const Node& node, const Predicate& holds) {
   return holds(node) || (node.helper && any_node(node.helper->root, holds)) ||

@@ -15,10 +15,11 @@ struct Token {
   Value value = {};
 };
 
-/// The tokens of the expression's text. The last is `End`.
+/// Returns the tokens of the expression's text, of which the last is `End`. Throws for text that is
+/// no token.
 std::vector<Token> lex(const Expression& source);
 
-/// Whether the language gives `word` a meaning, so that nothing can have it as a name.
+/// Says whether the language gives `word` a meaning, so that nothing can have it as a name.
 bool is_reserved_word(std::string_view word);
 
 }  // namespace gpu_sharding

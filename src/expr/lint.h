@@ -9,8 +9,8 @@ namespace gpu_sharding {
 void lint_comparison(const Expression& expression, const Node& comparison,
                      const std::vector<Parameter>& parameters, std::vector<Error>& warnings);
 
-/// Warns where a resolved node that is used as a condition is true against appearances: a CMake
-/// `OFF`, or the `'b'` of `x == 'a' or 'b'`.
+/// Warns where a resolved condition is true although it does not look so: the string `OFF` from
+/// CMake, or the `'b'` of `x == 'a' or 'b'`.
 void lint_condition(const Expression& expression, const Node& condition,
                     const std::vector<Parameter>& parameters, std::vector<Error>& warnings);
 

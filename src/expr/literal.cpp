@@ -34,7 +34,8 @@ std::optional<Cell> take_item(std::string_view& rest, size_t depth) {
   return Cell{parse_scalar(typed), std::string(typed)};
 }
 
-/// As in Python, it takes a comma to make a tuple.
+/// Reads a tuple from the start of `rest`, or returns nothing. As in Python, a tuple needs a comma,
+/// so `(1)` is not one.
 std::optional<Cell> take_tuple(std::string_view& rest, size_t depth) {
   if (depth > kDeepestNesting) {
     throw Error(cat("a tuple is nested more than ", kDeepestNesting, " deep"));

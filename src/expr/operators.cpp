@@ -37,6 +37,7 @@ int64_t checked_product(int64_t a, int64_t b) {
   return product;
 }
 
+/// Exponentiates by squaring. The last squaring is left out, because it could overflow needlessly.
 int64_t integer_power(int64_t base, int64_t exponent) {
   int64_t result = 1;
   for (; exponent > 0; exponent /= 2) {
@@ -46,6 +47,8 @@ int64_t integer_power(int64_t base, int64_t exponent) {
   return result;
 }
 
+/// Returns Python's `a // b` or `a % b`, which round down where C++ rounds towards zero. Dividing
+/// the lowest integer by -1 would overflow, so -1 is handled first.
 int64_t integer_division(Operator op, int64_t a, int64_t b) {
   if (b == 0) division_by_zero();
   if (b == -1) return op == Operator::Modulo ? 0 : checked_product(a, -1);
@@ -117,7 +120,7 @@ int ordering(const Value& left, const Value& right) {
   return static_cast<int>(in_a != a.end()) - static_cast<int>(in_b != b.end());
 }
 
-/// `<=`, which for sets means "is a subset of".
+/// Returns `small <= large`, which for sets means "is a subset of".
 bool at_most(const Value& small, const Value& large) {
   if (small.kind() != Value::Kind::Set || large.kind() != Value::Kind::Set) {
     return ordering(small, large) <= 0;

@@ -23,7 +23,8 @@ struct BinaryOperator {
 
 constexpr int kComparisonPrecedence = 0;
 
-/// Any but `**`, which binds to the right.
+/// Returns null if no binary operator is spelt so. `**` is not among them: it groups from the
+/// right, so the parser handles it separately.
 const BinaryOperator* find_binary_operator(std::string_view spelling);
 
 Value apply_unary(Operator op, const Value& operand);
@@ -31,10 +32,10 @@ Value apply_arithmetic(Operator op, const Value& left, const Value& right);
 bool apply_comparison(Operator op, const Value& left, const Value& right);
 
 Value apply_index(const Value& sequence, const Value& index);
-/// A bound may be `none`.
+/// Returns Python's `sequence[begin:end]`. Either bound may be `none`.
 Value apply_slice(const Value& sequence, const Value& begin, const Value& end);
 
-/// The items of a tuple or set, or the characters of a string.
+/// Returns the items of a tuple or set, or the characters of a string.
 Value::Items elements_of(const Value& value);
 
 }  // namespace gpu_sharding

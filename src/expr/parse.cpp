@@ -6,7 +6,18 @@
 namespace gpu_sharding {
 namespace {
 
-/// Recursive descent over Python's grammar.
+/// A recursive-descent parser for a subset of Python's expressions. Each rule is a function, and
+/// they call each other from the loosest binding to the tightest:
+///
+/// - `conditional` reads `a if b else c`;
+/// - `disjunction`, `conjunction` and `negation` read `or`, `and` and `not`;
+/// - `binary` reads comparisons, bit operators and arithmetic;
+/// - `factor` reads `-a`, `+a`, `~a` and `a ** b`;
+/// - `subscripted` reads `a[i]` and `a[i:j]`;
+/// - `atom` reads literals, names, calls and brackets.
+///
+/// Every rule that can nest without bound goes through `descend`, which stops at `kDeepestNesting`
+/// so that no input overflows the stack.
 class Parser {
  public:
   explicit Parser(Expression& target) : target_(target), tokens_(lex(target)) {}
@@ -47,7 +58,7 @@ class Parser {
                             found.empty() ? "the end of the expression" : quote(found)));
   }
 
-  /// A node that starts with `first`. `close` ends it at the last token taken.
+  /// Returns a node whose first child is `first`. `close` ends its span at the last token taken.
   static Node open(Kind kind, Node first) {
     Node node{kind, first.span};
     node.children.push_back(std::move(first));
@@ -104,7 +115,7 @@ class Parser {
     return sees("not") ? prefixed(Operator::Not, &Parser::negation) : binary(kComparisonPrecedence);
   }
 
-  /// The binary operator at the current token, if there is one.
+  /// Returns the binary operator at the current token, or null.
   const BinaryOperator* binary_operator() const {
     if (peek().kind != Token::Kind::Symbol) return nullptr;
     if (sees("not") && sees("in", 1)) return find_binary_operator("not in");
@@ -112,6 +123,8 @@ class Parser {
     return find_binary_operator(peek().text);
   }
 
+  /// Reads operators of precedence `lowest` or higher, by precedence climbing. A run of operators
+  /// of one precedence becomes one node, which is also how `a < b < c` gets Python's meaning.
   Node binary(int lowest) {
     Node left = factor();
     for (const BinaryOperator* next = binary_operator(); next && next->precedence >= lowest;) {
@@ -182,12 +195,14 @@ class Parser {
     return close(std::move(node));
   }
 
-  /// Whether the bracket just closed is the comprehension's own.
+  /// Says whether the node is a comprehension that the bracket just closed belongs to, as in
+  /// `[x for x in y]` but not in `[(x for x in y)]`.
   bool is_bare_comprehension(const Node& node) const {
     return node.kind == Kind::Comprehension && node.span.end == tokens_[at_ - 2].span.end;
   }
 
-  /// Reads items up to the closing bracket. True if there was just one, with no comma after it.
+  /// Reads items up to the closing bracket. Returns true if there was just one, with no comma after
+  /// it.
   bool items(Node& node, std::string_view closing) {
     while (!take(closing)) {
       node.children.push_back(nested(&Parser::conditional));

@@ -8,6 +8,8 @@
 
 namespace gpu_sharding {
 
+/// Binds the names of one expression. A name is looked up among the local variables, innermost
+/// first, and then among the parameters, derived parameters, helpers and builtins.
 class Scope::Resolver {
  public:
   Resolver(Scope& scope, Expression& expression, Strings locals)
@@ -143,7 +145,7 @@ class Scope::Resolver {
     return suggest(name, names, scope_.owner_ + " has");
   }
 
-  /// Does once what would be the same for every case.
+  /// Compiles a literal pattern and folds constants, so that this is not done again for every case.
   void precompute(Node& node) const {
     const auto is_literal = [](const Node& child) { return child.kind == Node::Kind::Literal; };
     if (node.builtin != nullptr && node.name == "matches" && is_literal(node.children[1])) {

@@ -26,10 +26,11 @@ class Scope {
   /// value that a parameter never has.
   Expression resolve(Expression expression, Strings locals = {});
 
-  /// As `resolve`, for an expression whose truth is all that counts.
+  /// Does the same for an expression that is used as a condition, and also warns if it is true by
+  /// accident.
   Expression resolve_condition(Expression expression);
 
-  /// The resolved body of a helper or a derived parameter.
+  /// Returns the resolved body of a helper or a derived parameter. Each is resolved only once.
   std::shared_ptr<const Expression> resolve_definition(const Definition& definition);
 
  private:

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::string_view kBraceHint = "for a literal brace, write '{{' or '}}'";
 
-/// The brace that closes the one at `open`, passing over strings and sets.
+/// Returns the position of the brace that closes the one at `open`, or `npos`. Braces in strings
+/// and sets are passed over.
 size_t closing_brace(std::string_view text, size_t open) {
   size_t depth = 0;
   for (size_t at = open; at < text.size(); ++at) {

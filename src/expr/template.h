@@ -11,12 +11,12 @@ class Template {
   Template() = default;
   Template(const std::string& text, const Place& place, Scope& scope, const Strings& locals = {});
 
-  /// Text in which braces mean nothing.
+  /// Returns a template of text in which braces have no special meaning.
   static Template literal(std::string text);
 
   std::string expand(const Bindings& bindings, const Value::Items& locals = {}) const;
 
-  /// Whether `any_node` is true of one of its expressions.
+  /// Says whether `holds` is true of any node of the expressions in its braces.
   bool any_field(const std::function<bool(const Node&)>& holds) const;
 
  private:

@@ -37,12 +37,12 @@ class Value {
 
   bool truthy() const;
 
-  /// As an expression: `'f16'`, `(128,256)`.
+  /// Returns the value as an expression, such as `'f16'` or `(128,256)`.
   std::string source() const;
-  /// As a program receives it: `f16`, `128,256`.
+  /// Returns the value as a program receives it, such as `f16` or `128,256`.
   std::string text() const;
 
-  /// Python's `==`.
+  /// Compares as Python's `==` does, so that `1`, `1.0` and `true` are equal.
   bool operator==(const Value& other) const;
   bool operator!=(const Value& other) const { return !(*this == other); }
 
@@ -56,7 +56,8 @@ class Value {
   Data data_;
 };
 
-/// Negative, zero or positive. Exact even between a large integer and a float.
+/// Returns a negative number, zero or a positive number as `left` is below, equal to or above
+/// `right`. It is exact even between a large integer and a float.
 int compare_numbers(const Value& left, const Value& right);
 
 /// A parameter's value, with the text that the program receives for it.

@@ -85,7 +85,8 @@ class Auditor {
     return barred_reason(current, eligibility, eligibility.barred.value_or(Decision()));
   }
 
-  /// Of an invalid rule that holds for every case of the row, where others hold only for some.
+  /// Returns the reason of an `invalid` rule that holds for every case of the row. It explains the
+  /// row better than a rule that holds only for some.
   std::optional<std::string> reason_of_whole_row(size_t axis, size_t row) const {
     for (const InvalidRule& rule : matrix_.invalid) {
       std::optional<std::string> reason;
@@ -99,7 +100,8 @@ class Auditor {
     return std::nullopt;
   }
 
-  /// A case for which `holds` throws does not count: an earlier rule may be there to guard it.
+  /// Says whether `holds` is true of any case on any machine. A case for which it throws does not
+  /// count, because an earlier rule may be there to keep that case out.
   template <class Predicate>
   bool any_case(const Predicate& holds) const {
     for (const Plan& plan : plans_) {

@@ -11,8 +11,9 @@ class Case {
  public:
   Case(const CaseSet& set, const Machine& machine, CaseNumber number = 0);
 
+  /// Moves the cursor to this case.
   void seek(CaseNumber number);
-  /// Makes device facts those of this group of the machine. At first they are its first group's.
+  /// Takes device facts from this group of the machine. A new cursor takes them from the first.
   void bind(size_t group);
 
   const Matrix& matrix() const { return matrix_; }
@@ -21,7 +22,7 @@ class Case {
   size_t row(size_t axis) const { return rows_[axis]; }
 
   std::string name() const;
-  /// `hash_text(name())`, without building the name.
+  /// Returns `hash_text(name())`, without building the name.
   uint64_t name_hash() const;
 
   // An error from any of these names the case.
@@ -34,7 +35,8 @@ class Case {
     std::string_view description;
     bool (*holds)(const Value&);
   };
-  /// Nothing if the matrix does not have the option.
+  /// Returns the option's value for this case, or nothing if the matrix lacks the option. Throws if
+  /// the value is outside `domain`.
   std::optional<double> amount(const Quantity& option, const Domain& domain) const;
 
  private:

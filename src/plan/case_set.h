@@ -30,7 +30,8 @@ class CaseSet {
   const Matrix& matrix_;
 };
 
-/// Gives a matrix its set. That depends on no device, so that numbers mean the same in every plan.
+/// Gives a matrix its set. The set must not depend on the devices, so that a case has the same
+/// number in every plan.
 using CaseSetMaker = std::function<std::shared_ptr<const CaseSet>(const Matrix&)>;
 
 /// Returns the whole product of the matrix's axes, which takes no memory.

@@ -3,6 +3,7 @@
 namespace gpu_sharding {
 namespace {
 
+/// Keeps a cost positive and within a float's range, because sampling and sharding divide by it.
 float as_cost(double seconds) {
   return static_cast<float>(std::clamp(seconds, 1e-30, 1e30));
 }
@@ -28,6 +29,10 @@ void add_declared_costs(MatrixPlan& part, const Machine& machine,
 
 }  // namespace
 
+// This is a ratio estimator. The matrix's timed cases give the ratio of measured to declared
+// seconds, and that ratio scales the declared cost of each case without a timing. `COST` therefore
+// only needs to be right in proportion. If no case of the matrix is timed, `COST` is taken as
+// seconds.
 void estimate_costs(MatrixPlan& part, const Machine& machine, const Timings* timings,
                     bool pools_too) {
   const auto timing_of = [&](const CasePlan& planned) {
@@ -47,7 +52,7 @@ void estimate_costs(MatrixPlan& part, const Machine& machine, const Timings* tim
       declared += planned.cost;
     }
   }
-  // A matrix with neither timings nor a COST is taken to be like the others.
+  // A matrix with neither timings nor a COST gets the median timing of all the other cases.
   const double scale = declared > 0                ? timed / declared
                        : part.matrix->options.cost ? 1
                                                    : timings->median();

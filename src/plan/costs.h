@@ -4,8 +4,9 @@
 
 namespace gpu_sharding {
 
-/// Gives a cost to each case that a level takes, and with `pools_too` to those in a pool. That is
-/// its timing; else its `COST` or 1, scaled by how the matrix's timings compare with theirs.
+/// Gives a cost in seconds to each case that a level takes, and with `pools_too` also to each case
+/// in a pool. The cost is the case's timing. Without one, it is the case's `COST` or 1, scaled by
+/// how the matrix's timed cases compare with their own declared costs.
 void estimate_costs(MatrixPlan& part, const Machine& machine, const Timings* timings,
                     bool pools_too);
 

@@ -7,19 +7,22 @@ namespace gpu_sharding {
 /// What a case needs of a machine.
 struct Demand {
   size_t gpus = 1;
-  std::optional<double> memory;   ///< Bytes on each device.
-  std::optional<double> percent;  ///< Of each device.
+  std::optional<double> memory;   ///< The bytes that it needs on each device.
+  std::optional<double> percent;  ///< The share that it needs of each device.
 
-  /// A device whose memory is unknown is given the benefit of the doubt.
+  /// Says whether the group has enough devices and memory. A device whose memory is unknown counts
+  /// as large enough.
   bool fits(const DeviceGroup& group) const;
-  /// From 1 to 100. Where the memory is unknown, the case has the device alone.
+  /// Returns the share of each device that the case takes, from 1 to 100. A case that asks for
+  /// memory has the device alone if the device's memory is unknown.
   int percent_of(const DeviceGroup& group) const;
+  /// Returns text such as `2 GPUs with 40 GiB`.
   std::string description() const;
 };
 
 Demand demand_of(const Case& current);
 
-/// Nothing if the matrix has no `RANKS`.
+/// Returns how many ranks the case has, or nothing if its matrix has no `RANKS`.
 std::optional<size_t> ranks_of(const Case& current);
 
 }  // namespace gpu_sharding

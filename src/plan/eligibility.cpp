@@ -36,7 +36,7 @@ const Eligibility& RuleEvaluator::evaluate(Case& current) {
   current.bind(0);
   evaluate_on(current, (GroupSet{1} << groups) - 1);
   if (groups < 2 || !current.bindings().device_was_read) return result_;
-  // If every group bars it, the last round gives the first group's reason.
+  // If every group bars the case, one extra pass returns to the first group, to report its reason.
   for (size_t round = 0; round <= groups; ++round) {
     current.bind(round % groups);
     evaluate_on(current, GroupSet{1} << (round % groups));
@@ -107,7 +107,8 @@ std::optional<Decision> RuleEvaluator::bar_by_machine(const Case& current) {
   result_.demand = demand_of(current);
   if (result_.demand.gpus == 0 || imagined) return std::nullopt;
   for (size_t group = 0; group < machine_.groups.size(); ++group) {
-    // A program is built for one vendor, so without a list it stays with the first.
+    // A program is built for one vendor, so a case without an ARCH list runs only on the vendor of
+    // the first device.
     const DeviceGroup& candidate = machine_.groups[group];
     const bool foreign =
         result_.archs.empty() && candidate.device.vendor != machine_.devices[0].vendor;
@@ -133,7 +134,8 @@ Decision RuleEvaluator::decide(const Case& current, size_t level) const {
   return {ratio != nullptr && ratio->is_one() ? Rule::RatioOne : Rule::Pool, &rule.place};
 }
 
-/// A mark with `WHEN` includes a case alone; marks on values only if they cover every axis.
+/// Returns the mark that includes the case in the level, or null. One mark with `WHEN` is enough,
+/// but marks on values include a case only if every axis has one that applies.
 const Mark* RuleEvaluator::including_mark(const Case& current, LevelSet level) const {
   const Matrix& matrix = current.matrix();
   const auto find = [&](std::optional<size_t> axis) -> const Mark* {

@@ -23,21 +23,23 @@ enum class Rule {
   Pool,
 };
 
-/// The label of a case that this rule keeps from running.
+/// Returns the kind of skip that a case gets when this rule keeps it from running.
 Skip skip_for(Rule rule);
 
+/// The rule that decided whether a case runs.
 struct Decision {
   Rule rule = Rule::RatioOne;
   const Place* place = nullptr;      ///< Where the deciding rule was declared.
   const Template* reason = nullptr;  ///< The user's own words.
 };
 
+/// What the selection rules say of one case.
 struct Eligibility {
-  std::optional<Decision> barred;
-  std::vector<Decision> levels;  ///< Empty if it is barred.
+  std::optional<Decision> barred;  ///< It is set if a rule bars the case from every level.
+  std::vector<Decision> levels;    ///< There is one for each level, unless the case is barred.
   Demand demand;
-  GroupSet groups = 0;                 ///< Where it can run.
-  std::vector<const ArchList*> archs;  ///< The lists that it is held to.
+  GroupSet groups = 0;                 ///< The groups of devices that it can run on.
+  std::vector<const ArchList*> archs;  ///< The `ARCH` lists that a device must all match.
   bool large = false;
 };
 
@@ -46,8 +48,8 @@ class RuleEvaluator {
  public:
   RuleEvaluator(const Machine& machine, const Settings& settings);
 
-  /// The result lasts until the next call. On a machine with mixed devices, a case whose rules
-  /// read a device fact is held to the first group that they do not bar it from.
+  /// Returns a result that lasts until the next call. On a machine with mixed devices, a case whose
+  /// rules read a device fact can run only on the first group for which no rule bars it.
   const Eligibility& evaluate(Case& current);
 
  private:

@@ -47,7 +47,8 @@ void add_processes(Job& job, const Case& current, const Settings& settings) {
   job.mpiexec = matrix.options.mpiexec;
 }
 
-/// Whether an expression of the job computes with the axis. A bare `{m}` cannot go wrong.
+/// Says whether an expression of the job computes with a parameter of the axis. A bare `{m}` does
+/// not count, because it cannot fail.
 bool computes_with(const Matrix& matrix, size_t axis) {
   const auto is_of_axis = [&](const Node& node) {
     return node.kind == Node::Kind::Parameter && matrix.parameters[node.slot].axis == axis;
@@ -72,7 +73,8 @@ bool computes_with(const Matrix& matrix, size_t axis) {
                      [&](const auto& assignment) { return in_text(assignment.second); });
 }
 
-/// Makes one job for each combination of the values that are computed with.
+/// Makes one job for each combination of the axes that expressions compute with. The other axes
+/// cannot change whether making a job fails.
 void check_matrix(const Plan& plan, const Manifest& manifest, const MatrixPlan& part) {
   constexpr size_t kMostRemembered = 100'000;  // More would only cost memory.
   const Matrix& matrix = *part.matrix;

@@ -5,16 +5,17 @@
 
 namespace gpu_sharding {
 
-/// The first of the matrix's `xfail` rules that holds for the case.
+/// Returns the first of the matrix's `xfail` rules that holds for the case, or null.
 const XfailRule* xfail_rule(const Case& current);
 
-/// The case's commands and options, with every template expanded.
+/// Returns the case's commands and options, with every template expanded.
 Job make_job(const Plan& plan, const Manifest& manifest, const Case& current);
 
 /// Returns the most cases that a process which runs this case may run.
 size_t batch_limit(const Plan& plan, const Case& current);
 
-/// Finds the errors in making the jobs of the cases that some level takes.
+/// Throws if the job of any case that a level takes cannot be made, so that the mistake shows
+/// before tests run.
 void check_jobs(const Plan& plan, const Manifest& manifest);
 
 }  // namespace gpu_sharding

@@ -5,7 +5,8 @@
 namespace gpu_sharding {
 namespace {
 
-/// The devices that have the capability; else the NVIDIA devices, taken to have it.
+/// Returns the devices that have the capability. If none has, it returns all NVIDIA devices,
+/// changed to have it.
 std::vector<Device> as_capability(const std::vector<Device>& devices, int64_t cc) {
   std::vector<Device> exact;
   std::vector<Device> renamed;
@@ -18,7 +19,8 @@ std::vector<Device> as_capability(const std::vector<Device>& devices, int64_t cc
   return exact.empty() ? renamed : exact;
 }
 
-/// Cards of one model differ a little, as when one drives a display.
+/// Allows a tenth of difference, because cards of one model differ a little, as when one drives a
+/// display.
 bool has_similar_memory(const Device& a, const Device& b) {
   if (!a.memory || !b.memory) return a.memory == b.memory;
   return std::max(*a.memory, *b.memory) - std::min(*a.memory, *b.memory) <= *a.memory / 10;

@@ -16,10 +16,10 @@ using GroupSet = uint64_t;
 /// The devices that a plan is made for.
 struct Machine {
   enum class Basis {
-    Found,    ///< By the probe, or named by `DEVICE`.
-    Assumed,  ///< One device of the capability that the settings name.
-    /// No device, but every case counts as fitting. Configuring plans so on a machine without a
-    /// GPU, to evaluate every rule and give a useful summary.
+    Found,    ///< The probe found the devices, or `DEVICE` names them.
+    Assumed,  ///< It has one device, of the capability that the settings name.
+    /// It has no device, but every case counts as fitting. Configuring uses this on a machine
+    /// without a GPU, to evaluate every rule and give a useful summary.
     Imagined,
   };
 
@@ -27,23 +27,24 @@ struct Machine {
   std::vector<Device> devices;
   std::vector<DeviceGroup> groups;
   std::vector<Problem> problems;
-  std::optional<Capability> only_spelling;
+  std::optional<Capability> only_spelling;  ///< The value of `RUNTIME_SM`; see `Arch::matches`.
   /// Whether a case that needs an unknown device fact is left out, instead of being an error.
   bool forgives_unknown_facts = false;
 
-  /// Whether some vendor's driver is there but broken, so that its devices are missing.
+  /// Says whether some vendor's driver is there but broken, so that its devices are missing.
   bool has_lost_a_vendor() const;
 
-  /// `2 x NVIDIA A100-SXM4-80GB (80)`, or why there is no device.
+  /// Returns text such as `2 x NVIDIA A100-SXM4-80GB (80)`, or why there is no device.
   std::string description() const;
-  /// The same, but `capability 90` for one that is assumed.
+  /// Does the same, but returns text such as `capability 90` for an assumed machine.
   std::string name() const;
 };
 
 /// Applies `RUNTIME_SM` and `TARGET_CC` to what was found.
 Machine make_machine(Profile profile, const Settings& settings);
 
-/// The machine to plan for while configuring, which need not be the one that runs the tests.
+/// Returns the machine to plan for while configuring, which need not be the one that runs the
+/// tests.
 Machine while_configuring(Machine machine);
 
 }  // namespace gpu_sharding

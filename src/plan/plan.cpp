@@ -28,7 +28,8 @@ CasePlan record(const Case& current, const Eligibility& eligibility) {
   return planned;
 }
 
-/// Gives each selected case, of the groups that it can run on, the least used for its size.
+/// Assigns each selected case to a group of devices, greedily: of the groups that it can run on, it
+/// gets the one with the fewest GPUs requested so far for each device.
 void spread_over_groups(MatrixPlan& part, const Machine& machine, RuleEvaluator& rules,
                         std::vector<size_t>& used) {
   Case current(*part.set, machine);

@@ -7,12 +7,12 @@ namespace gpu_sharding {
 /// What was decided for one case. It is small, because there can be millions.
 struct CasePlan {
   uint64_t name_hash = 0;
-  LevelSet levels = 0;  ///< Those that take it.
-  LevelSet pools = 0;   ///< Those in whose pool it is.
+  LevelSet levels = 0;  ///< The levels that take the case.
+  LevelSet pools = 0;   ///< The levels that have the case in their pool.
   float cost = 1;
   uint32_t shard = 0;
-  uint8_t group = 0;  ///< The machine's group of devices that it runs on.
-  std::optional<Skip> barred;
+  uint8_t group = 0;           ///< The machine's group of devices that it runs on.
+  std::optional<Skip> barred;  ///< It is set if a rule bars the case from every level.
   bool large = false;
   bool on_gpu = false;
   bool needs_device_fact = false;
@@ -22,20 +22,21 @@ struct CasePlan {
 struct MatrixPlan {
   const Matrix* matrix = nullptr;
   std::shared_ptr<const CaseSet> set;
-  std::vector<CasePlan> cases;  ///< By their number in the set.
+  std::vector<CasePlan> cases;  ///< They are indexed by their number in the set.
 };
 
-/// A pure function of the suite, the machine and the settings. It refers to the suite.
+/// Which cases run in which level and shard. A plan is a pure function of the suite, the machine
+/// and the settings. It refers to the suite.
 struct Plan {
   Settings settings;
   Machine machine;
   std::vector<MatrixPlan> matrices;
-  /// The same for two plans if they give the same cases to the same levels and shards.
+  /// It is the same for two plans if they give the same cases to the same levels and shards.
   std::string fingerprint = {};
 
   size_t case_count() const;
 
-  /// Why the case does not run with this plan's `LEVEL` and `SHARD`; nothing if it runs.
+  /// Returns why the case does not run with this plan's `LEVEL` and `SHARD`, or nothing if it runs.
   std::optional<Skip> skip_of(const CasePlan& planned) const;
 
   /// Says whether the case runs with this plan's `LEVEL`, in this shard or in another.
@@ -43,13 +44,15 @@ struct Plan {
     return skip_of(planned).value_or(Skip::Shard) == Skip::Shard;
   }
 
-  /// Whether cases that do not run are left out, rather than shown as disabled.
+  /// Says whether cases that do not run are left out, rather than shown as disabled.
   bool deselects() const;
 };
 
 /// Above this many cases, `DESELECT` is on unless it is set.
 constexpr size_t kMostCasesShown = 10'000;
 
+/// Applies the rules, samples each level, estimates costs and assigns shards. Throws the errors of
+/// all matrices together.
 Plan make_plan(const Suite& suite, Machine machine, Settings settings,
                const CaseSetMaker& set_of = every_combination);
 

@@ -11,8 +11,9 @@ Strings expand_each(const Case& current, const std::vector<Template>& templates)
   return texts;
 }
 
-/// How to spell the project's entry for code that is held to these lists; nothing if it cannot run
-/// there. An entry that names no one architecture, such as `OFF`, stays.
+/// Returns how to spell the project's entry for code that must match these lists, or nothing if the
+/// code cannot run there. An entry that names no single architecture, such as `OFF`, stays as it
+/// is.
 std::optional<std::string> spelling_within(const std::vector<const ArchList*>& lists,
                                            const std::string& entry) {
   const std::string kind = ends_with(entry, "-real") || ends_with(entry, "-virtual")
@@ -48,7 +49,7 @@ std::string variant_target(const Case& current) {
   bool faithful = true;
   for (std::string& part : parts) {
     const bool is_tuple = contains(part, ",") && is_digits(replace_all(part, ",", ""));
-    // `1x2` must not be taken for the tuple.
+    // The tuple (1,2) is written `1x2`, so a value that is really `1x2` needs the hash.
     faithful =
         faithful && (is_tuple || (is_made_of_word_and(part, "-") &&
                                   !(contains(part, "x") && is_digits(replace_all(part, "x", "")))));
@@ -97,7 +98,8 @@ Strings architectures_for(const Variant& variant, const Strings& project_archs) 
     std::optional<std::string> best;
     for (const auto& lists : variant.limits) {
       const auto spelling = spelling_within(lists, entry);
-      // The longer is the one with a suffix, and `a` allows all that `f` does.
+      // A spelling with a suffix is longer, and wins. Between suffixes `a` wins, because it allows
+      // all that `f` does.
       if (spelling &&
           (!best || std::pair(spelling->size(), *best) > std::pair(best->size(), *spelling)))
         best = spelling;
@@ -124,7 +126,8 @@ LevelTargets targets_of_level(const Plan& plan, size_t level) {
       return node.kind == Node::Kind::Local || starts_with(node.name, "device.");
     };
     const Template& program = matrix.command.front();
-    // As in `$<TARGET_FILE_DIR:gemm_f16>/gemm_{dtype}`, where the file's name is its target's.
+    // In a command such as `$<TARGET_FILE_DIR:gemm_f16>/gemm_{dtype}`, each case names its own
+    // program. The file's name is taken to be the target's.
     const bool named_by_case = program.any_field(is_parameter) && !program.any_field(is_unknown);
     if (!matrix.variants && !named_by_case) continue;
     for_each_case(plan, part, runs, [&](const Case& current, const CasePlan&) {

@@ -6,23 +6,25 @@
 
 namespace gpu_sharding {
 
-/// The name of the target that builds the case's variant, such as `gemm.f16.128x256`.
+/// Returns the name of the target that builds the case's variant, such as `gemm.f16.128x256`.
 std::string variant_target(const Case& current);
 
 struct Variant {
   Strings sources;
   Strings definitions;
   Strings libraries;
-  /// For each different way in which its cases are limited, the lists that must all match.
+  /// Each entry holds the `ARCH` lists of some of its cases. The variant runs on a device that
+  /// matches all the lists of any one entry.
   std::set<std::vector<const ArchList*>> limits;
 };
 
-/// By target, each combination of the matrix's compile-time parameters that has a case which is
-/// neither invalid nor marked to skip. It depends on no device.
+/// Returns the variants by target: each combination of the matrix's compile-time parameters that
+/// has a case which is neither invalid nor marked to skip. The result depends on no device.
 std::map<std::string, Variant> variants_of(const Matrix& matrix, const Settings& settings);
 
-/// Those of a project's `CMAKE_CUDA_ARCHITECTURES` or `CMAKE_HIP_ARCHITECTURES` on which the
-/// variant runs. Where it is marked `90a` and the project says `90`, that is `90a`.
+/// Returns the entries of a project's `CMAKE_CUDA_ARCHITECTURES` or `CMAKE_HIP_ARCHITECTURES` on
+/// which the variant runs. If the variant is marked `90a` and the project says `90`, the entry
+/// becomes `90a`.
 Strings architectures_for(const Variant& variant, const Strings& project_archs);
 
 /// The targets that the level's cases need in this plan's shard: variants, and other programs.

@@ -10,7 +10,7 @@ namespace gpu_sharding {
 class CoveringSampler {
  public:
   struct Task {
-    Cases pool;   ///< In random order.
+    Cases pool;   ///< It is in random order.
     Cases given;  ///< Cases that run anyway, and so count as covered.
     Cases kept;   ///< Cases of the pool that must be picked.
     /// Its share of the effort that one level of one matrix may take.
@@ -21,22 +21,23 @@ class CoveringSampler {
 
   void shuffle(Cases& cases);
 
-  /// Exactly `count` cases, for the most values, then pairs, then triples.
+  /// Picks exactly `count` cases, to cover the most values, then pairs, then triples.
   Cases pick_count(const Task& task, size_t count);
 
-  /// As few as it can find that cover every tuple of this strength in the pool.
+  /// Picks as few cases as it can find that cover every tuple of this strength in the pool.
   Cases pick_strength(const Task& task, size_t strength);
 
-  /// The most coverage for which `cost` adds up to no more than `budget`.
+  /// Picks cases that cover as much as they can while their `cost` adds up to no more than
+  /// `budget`.
   Cases pick_budget(const Task& task, double budget, const std::function<double(CaseNumber)>& cost);
 
-  /// The picks of a round. `first` are those of round 0; the rest of the pool is cut into slices of
-  /// that size, which each cover as much as they can, and which the rounds take in turn.
+  /// Returns the picks of a round. `first` are those of round 0. The rest of the pool is cut into
+  /// slices of that size, which each cover as much as they can, and which the rounds take in turn.
   Cases pick_round(const Task& task, const Cases& first, int64_t round);
 
  private:
   std::optional<TupleSpace> space_up_to(size_t strength, size_t pool_size) const;
-  /// The pool without `taken`, in its order.
+  /// Returns the pool without `taken`, in its order.
   Cases without(const Cases& pool, const Cases& taken);
 
   const CaseSet& set_;

@@ -10,7 +10,7 @@ namespace {
 
 using Task = CoveringSampler::Task;
 
-/// How many cases a ratio or a count takes; nothing for the shares that have no fixed number.
+/// Returns how many cases a ratio or a count takes, and nothing for a strength or a budget.
 std::optional<size_t> count_of_share(const Share& share, size_t pool_size) {
   if (const auto* ratio = std::get_if<Ratio>(&share)) return ratio->of(pool_size);
   if (const auto* count = std::get_if<Count>(&share)) return std::min(count->cases, pool_size);
@@ -214,7 +214,7 @@ class LevelSampler {
   const Machine& machine_;
   const Settings& settings_;
   std::vector<size_t> pool_sizes_;
-  std::vector<Cases> first_picks_;  ///< By level, those of round 0.
+  std::vector<Cases> first_picks_;  ///< Each level's picks in round 0.
   std::vector<size_t> done_;
 };
 

@@ -4,7 +4,7 @@
 
 namespace gpu_sharding {
 
-/// A case's place in the random sampler's order. It depends on nothing but the name and the seed.
+/// Returns a case's place in the random sampler's order. It depends only on the name and the seed.
 uint64_t sampling_key(uint64_t name_hash, int64_t seed);
 
 /// Gives each level its picks from its pool. A level with a budget needs the cases' costs.

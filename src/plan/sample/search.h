@@ -28,18 +28,19 @@ class CoverSearch {
 
   const Cases& picks() const { return picks_; }
   bool is_complete() const { return missing() == Missing{}; }
-  /// No fewer picks can be complete.
+  /// Returns a lower bound on the number of picks that can cover every tuple.
   size_t fewest_possible() const;
 
   void add(CaseNumber number);
-  /// The picks so far stay, whatever the search finds.
+  /// Makes the picks so far stay, whatever the search finds.
   void fix_picks() { fixed_ = picks_.size(); }
 
-  /// Adds the case that covers most of `tries` that it looks at. `worth` turns what a case would
-  /// cover into its worth, which is 0 if it is not wanted. False if no case was worth anything.
+  /// Looks at `tries` candidates, and adds the one that covers most. `worth` turns what a case
+  /// would cover into its worth, which is 0 if it is not wanted. Returns false if no candidate was
+  /// worth anything.
   bool add_best(size_t tries, const std::function<double(uint32_t, double)>& worth = {});
 
-  /// Removes the pick that covers least alone. False if all are fixed.
+  /// Removes the pick that has the fewest tuples to itself. Returns false if all picks are fixed.
   bool remove_weakest();
 
   /// Exchanges picks to cover more, until nothing is missing or the effort is spent.
@@ -71,11 +72,11 @@ class CoverSearch {
   Random& random_;
   std::vector<uint8_t>& is_free_;
   Cases picks_;
-  std::vector<Point> recent_points_;  ///< Of some picks; working them out was most of the search.
+  std::vector<Point> recent_points_;  ///< A cache of the picks' points, which are slow to work out.
   size_t fixed_ = 0;
   size_t next_in_pool_ = 0;
 
-  // By tuple.
+  // The next four have an entry for each tuple.
   std::vector<uint32_t> counts_;
   std::vector<uint32_t> witnesses_;  ///< A case of the pool that has it.
   std::vector<uint32_t> positions_;  ///< Where it is in `missing_`.

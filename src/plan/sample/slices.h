@@ -4,7 +4,7 @@
 
 namespace gpu_sharding {
 
-/// Which of the slices of this size, that together make the pool, a round takes.
+/// Returns which slice a round takes, when the pool is cut into slices of this size.
 size_t slice_of_round(int64_t round, size_t pool_size, size_t slice_size);
 
 /// Cuts `cases`, which are in random order, into slices that each cover as much as they can beside

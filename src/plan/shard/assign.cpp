@@ -16,7 +16,7 @@ void for_each_level(LevelSet levels, const Visit& visit) {
   }
 }
 
-/// The items' positions, by falling priority.
+/// Returns the items' positions, by falling priority and then by key.
 std::vector<uint32_t> order_by(const std::vector<ShardItem>& items,
                                const std::vector<double>& priority) {
   std::vector<uint32_t> order(items.size());
@@ -27,9 +27,10 @@ std::vector<uint32_t> order_by(const std::vector<ShardItem>& items,
   return order;
 }
 
-/// Deals the items out in turn, so that any run of neighbours is spread to within one. They are in
-/// the Gray-code order of their level sets, largest level first, which makes each level one run if
-/// the levels nest and at most two runs if there are three.
+/// Assigns items of equal cost round-robin, which spreads any run of neighbours over the shards to
+/// within one item. The items are sorted by the position of their level set in the Gray code, with
+/// the largest level as the highest bit. In that order each level is one run if the levels nest,
+/// and at most two runs if there are three levels.
 std::vector<uint32_t> deal_in_turn(const std::vector<ShardItem>& items, uint32_t shard_count) {
   std::array<size_t, kMostLevels> sizes{};
   for (const ShardItem& item : items) for_each_level(item.levels, [&](size_t l) { ++sizes[l]; });
@@ -53,8 +54,12 @@ std::vector<uint32_t> deal_in_turn(const std::vector<ShardItem>& items, uint32_t
   return shards;
 }
 
+/// Returns one over each level's bound. The bound is the least time that the level's slowest shard
+/// could take: the larger of its longest item and an even share of its total. Times this weight, a
+/// perfect load is 1 in every level, so small and large levels count alike.
 LevelWeights level_weights(const std::vector<ShardItem>& items, uint32_t shard_count) {
-  // Whole numbers add up to the same sum in any order, and floats do not.
+  // The costs are summed in fixed point, in steps of 2^-30 of the longest. Integers add up to the
+  // same sum in any order, and floats do not.
   constexpr double kSteps = 1U << 30U;
   std::array<double, kMostLevels> longest{};
   std::array<uint64_t, kMostLevels> steps{};
@@ -75,8 +80,11 @@ LevelWeights level_weights(const std::vector<ShardItem>& items, uint32_t shard_c
   return weights;
 }
 
-/// Takes the items that weigh most in some level first, and puts each where it adds least to a
-/// penalty that rises steeply with a shard's load in each level.
+/// Assigns items by the greedy rule "longest processing time first", extended to balance several
+/// levels at once. Items are taken in order of their largest weighted cost in any level. Each goes
+/// to the shard where it adds least to the sum of the fourth powers of the levels' loads. That
+/// power makes a shard's fullest level count most, while the others still have a say. `rebalance`
+/// then improves the result.
 std::vector<uint32_t> balance_by_cost(const std::vector<ShardItem>& items, uint32_t shard_count) {
   const auto weights = level_weights(items, shard_count);
   std::vector<double> heaviest(items.size());
@@ -96,7 +104,7 @@ std::vector<uint32_t> balance_by_cost(const std::vector<ShardItem>& items, uint3
       for (uint32_t shard = 0; shard < shard_count; ++shard) {
         const double before = loads[level][shard];
         const double after = before + added;
-        // after^4 - before^4, in a form that does not cancel.
+        // This is after^4 - before^4, factored so that the subtraction loses no precision.
         penalty[shard] += added * (after + before) * (after * after + before * before);
       }
     });

@@ -3,12 +3,21 @@
 namespace gpu_sharding {
 namespace {
 
-/// So steep that only the shards near the slowest count.
+/// Returns `load` to the power of 128, by seven squarings. A sum of such powers is a smooth
+/// stand-in for the maximum: only the shards near the slowest count.
 double load_penalty(double load) {
   for (int squarings = 0; squarings < 7; ++squarings) load *= load;
   return load;
 }
 
+/// A local search (hill climbing) over moves and swaps. It takes the shard with the highest load in
+/// any level, and gives each of its items the move or swap that lowers the sum of `load_penalty`
+/// most. A shard that nothing helps is passed over until another shard has changed.
+///
+/// The search ends when no shard is more than 0.2% above a bound (`kGoodEnough`), when all that are
+/// above it are stuck, or when `effort_` is spent. The effort counts the moves and swaps that are
+/// weighed, and not time, so that every machine gets the same shards. Changing any of these numbers
+/// can change users' shards.
 class Rebalancer {
  public:
   Rebalancer(std::vector<uint32_t>& shards, const std::vector<ShardItem>& items,
@@ -54,7 +63,8 @@ class Rebalancer {
     shards_[item] = to;
   }
 
-  /// If `item` goes to the shard `to`, and `other` comes from there.
+  /// Returns how much the penalty falls if `item` goes to the shard `to`, and `other`, if there is
+  /// one, comes back from there. Returns 0 if it does not fall.
   double gain(uint32_t item, uint32_t to, std::optional<uint32_t> other) {
     const LevelSet levels = items_[item].levels | (other ? items_[*other].levels : 0);
     double before = 0;
@@ -72,7 +82,8 @@ class Rebalancer {
     return after < before * (1 - 1e-9) ? before - after : 0;
   }
 
-  /// Tries the shard's items in turn, and gives each the best move or swap that gains anything.
+  /// Gives each of the shard's items in turn its best move or swap, and says whether any was made.
+  /// A gain must exceed 0.001, where a load that is exactly at its bound has a penalty of 1.
   bool relieve(uint32_t shard) {
     bool gained = false;
     for (size_t at = 0; at < order_.size() && effort_ > 0; ++at) {
@@ -98,7 +109,8 @@ class Rebalancer {
   const std::vector<ShardItem>& items_;
   const std::vector<uint32_t>& order_;
   const LevelWeights& weights_;
-  std::vector<LevelWeights> loads_;  ///< By shard and level, as a share of the level's bound.
+  /// The load of each shard in each level, as a share of the level's bound.
+  std::vector<LevelWeights> loads_;
   int64_t effort_ = 5'000'000;
 };
 
