@@ -9,6 +9,11 @@
 namespace gpu_sharding {
 namespace {
 
+// The reader works in three steps. `find_separator` tries each separator on the whole text.
+// `RowSplitter` cuts the text into rows and fields. `find_header` then passes over any title, and
+// the rows below the header become the table. Where a guess could lose a row in silence, the reader
+// throws instead.
+
 struct Row {
   size_t line = 0;
   Strings fields;
@@ -26,11 +31,14 @@ struct Row {
   }
 };
 
+/// Splits text into rows of trimmed fields, with the quoting of RFC 4180: a quoted field may hold
+/// separators and newlines, and a quote in it is written twice. A line that starts with `# `, and
+/// Excel's `sep=` line, count as empty.
 class RowSplitter {
  public:
   RowSplitter(std::string_view text, char separator) : rest_(text), enders_{separator, '\n'} {}
 
-  /// Without empty rows and comments.
+  /// Returns the rows, without empty rows and comments.
   std::vector<Row> rows() {
     std::vector<Row> found;
     for (bool gap = false; !rest_.empty(); ++line_) {
@@ -75,7 +83,8 @@ class RowSplitter {
   size_t line_ = 1;
 };
 
-/// The most common number of filled fields, and of those equally common the last.
+/// Returns the most common number of filled fields in a row. In a tie, the number that reached that
+/// count last wins.
 size_t usual_width(const std::vector<Row>& rows) {
   std::map<size_t, size_t> counts;
   size_t usual = 0;
@@ -85,7 +94,10 @@ size_t usual_width(const std::vector<Row>& rows) {
   return usual;
 }
 
-/// Rows above the header are a title only if they cannot be data: they are narrower, or set apart.
+/// Returns the position of the header, which is the first row that is not a title. A row is passed
+/// over only if it cannot be data: it is narrower than the table, is set apart by an empty row, or
+/// is prose above a single column. Throws if the header has no valid names, or if two rows could
+/// each be the header.
 size_t find_header(const std::vector<Row>& rows) {
   const size_t width = usual_width(rows);
   for (size_t at = 0; at < rows.size(); ++at) {
@@ -149,7 +161,9 @@ Table read_table(const std::vector<Row>& rows, char separator) {
   return table;
 }
 
-/// The separator that makes the widest table, with a header as wide.
+/// Guesses the separator by splitting the text with each candidate. One that gives a row of names
+/// as wide as the table beats one that does not, and then the wider table wins. If none gives two
+/// columns, the result only decides how `sheet_value` reads a comma in a number.
 char find_separator(std::string_view text) {
   char best = contains(text, ";") || contains(text, "\t") ? ';' : ',';
   std::pair<bool, size_t> best_score = {false, 1};

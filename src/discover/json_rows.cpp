@@ -72,7 +72,7 @@ class RowReader {
   }
 
   Table table_;
-  bool chosen_;
+  bool chosen_;  ///< Whether the caller gave the names.
 };
 
 const Json::Array& rows_of(const Json& document) {

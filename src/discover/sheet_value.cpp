@@ -7,7 +7,7 @@
 namespace gpu_sharding {
 namespace {
 
-/// Whether the text starts as `4,096` or `1.048.576` does, with `mark` between thousands.
+/// Says whether the text starts as `4,096` or `1.048.576` does, with `mark` between thousands.
 bool has_thousands(std::string_view text, char mark) {
   strip_prefix(text, "-");
   const Strings groups = split(text.substr(0, text.find(mark == ',' ? '.' : ',')), mark);

@@ -33,9 +33,9 @@ struct JournalHeader {
   std::optional<std::string> filters;  ///< CTest's filter arguments, if they are known.
   /// What else the selection was made from, by a description that is only ever shown to people.
   std::map<std::string, std::string> other_inputs;
-  std::string build;     ///< On one host, this changes when the test programs do.
-  std::string programs;  ///< This is the same for copies of the test programs, and empty if none is
-                         ///< a target.
+  std::string build;  ///< On one host, this changes when the test programs do.
+  /// It is the same for copies of the test programs, and empty if none is a target.
+  std::string programs;
   std::string wrapper;
   bool repeats = false;  ///< Whether CTest was told to repeat tests.
   Strings alarms;        ///< The messages of the guards that fail.

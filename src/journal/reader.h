@@ -18,8 +18,8 @@ struct FoundJournals {
     std::optional<double> began;  ///< The time of its start, if the file's name tells it.
   };
 
-  std::vector<JournalFile>
-      files;  ///< The oldest is first. Of copies of one file, the longest counts.
+  /// The oldest is first. Of copies of one file, the longest counts.
+  std::vector<JournalFile> files;
   std::vector<Unreadable> unreadable;
 };
 

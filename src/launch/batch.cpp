@@ -58,7 +58,7 @@ class BatchRunner {
     return {std::move(log), std::move(ending), batch.size() == 1};
   }
 
-  /// Judges the cases that the process tells enough about, and returns the others.
+  /// Judges each case of which the process has told enough, and returns the others.
   Batch settle(const Batch& batch, const FinishedProcess& process) const {
     Batch rest;
     bool any_failed = false;
@@ -115,7 +115,7 @@ class BatchRunner {
     return as_if_ended(os::Exited{0});
   }
 
-  /// A process can go wrong outside its cases, and that must not pass either.
+  /// Reports what went wrong outside the process's cases, because that must not pass either.
   void report_stray_fault(const FinishedProcess& process) const {
     ProcessEnd end = examine(job_, process.ending, process.log.output());
     end.pass_found = true;  // Each case has been held to PASS_MATCH by itself.

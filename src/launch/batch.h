@@ -8,7 +8,7 @@ namespace gpu_sharding {
 /// Starts a process and waits for it. Unit tests pass one that only pretends to.
 using ProcessRunner = std::function<os::Ending(const os::Command&, const os::Supervision&)>;
 
-/// Where a batch's news go, as soon as they are known.
+/// The callbacks that get a batch's output and results, as soon as those are known.
 struct BatchListener {
   Sink print;
   /// It is called once for each case of the batch.

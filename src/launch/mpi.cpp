@@ -50,7 +50,8 @@ Outcome run_with_mpi(const Job& job, const Sink& print) {
   // The case's variables may be meant for mpiexec, as OMPI_MCA_* are.
   os::Command command{job.mpiexec.value().command(job.ranks.value_or(1)),
                       job.process_of(0).environment, job.directory};
-  // In a file, because mpiexec gives some arguments, such as a colon, a meaning of its own.
+  // The job travels in a file, because mpiexec gives some arguments, such as a colon, a meaning of
+  // its own.
   os::write_file(folder.path() + "/job", join(job_to_arguments(job), {"\0", 1}));
   command.arguments.insert(command.arguments.end(), {os::own_executable(), "rank", folder.path()});
   const os::Ending ending =

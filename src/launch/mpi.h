@@ -7,9 +7,10 @@
 // its output, and leaves its result in a file.
 namespace gpu_sharding {
 
+/// Runs all the job's ranks under mpiexec, and judges them together.
 Outcome run_with_mpi(const Job& job, const Sink& print);
 
-/// What `gpu-sharding rank` does. False asks mpiexec to stop the other ranks.
+/// Runs one rank, as `gpu-sharding rank`. Returns false if mpiexec should stop the other ranks.
 bool run_mpi_rank(const std::string& folder, const Sink& print);
 
 }  // namespace gpu_sharding

@@ -10,7 +10,8 @@ namespace {
 /// After one rank has skipped, the others get this long to skip too, or to show a failure.
 constexpr double kSecondsAfterSkip = 5;
 
-/// One process's output. With a mark, it is passed on in whole lines, so that ranks do not mix.
+/// One process's output. With a mark such as `[rank 1] `, it is passed on in whole lines, so that
+/// ranks do not mix. A line that grows beyond `kLongestHeld` is passed on in parts.
 class Transcript {
  public:
   Transcript(std::string mark, bool keep, const Sink& print)
@@ -54,8 +55,8 @@ class Transcript {
 
 os::Command command_of(const Job& job, size_t rank) {
   Process process = job.process_of(rank);
-  // Any command may be a test framework's program, which these would make pass on a part of its
-  // cases.
+  // Any command may be a test framework's program. With the framework's sharding variables it would
+  // run only part of its cases and pass, so they are removed.
   for (const Harness* harness : all_harnesses()) {
     const Strings& unwanted = harness->traits().sharding_variables;
     process.environment.insert(process.environment.begin(), unwanted.begin(), unwanted.end());

@@ -14,7 +14,8 @@ bool any_ended(const std::vector<ProcessEnd>& results) {
   });
 }
 
-/// `rank 1 exited with code 3; ranks 0, 2 timed out after 5 s`, or without ranks just the fault.
+/// Returns text such as `rank 1 exited with code 3; ranks 0, 2 timed out after 5 s`, or nothing if
+/// no process has a fault. A job without ranks gets only the fault.
 std::optional<std::string> describe_faults(const Job& job, const std::vector<ProcessEnd>& results) {
   std::map<std::string, Strings> ranks_by_fault;
   for (size_t rank = 0; rank < results.size(); ++rank) {
@@ -48,7 +49,8 @@ std::string describe_expected(const ExpectedFailure& expected) {
              expected.match ? cat(", with output that matches ", quote(*expected.match)) : "");
 }
 
-/// One rank must fail in the stated way. The others may fail in its wake.
+/// The failure is as expected if at least one rank fails in the stated way, and none timed out or
+/// could not start. Other ranks may fail in any other way as a consequence.
 Outcome judge_expected_failure(const Job& job, const ExpectedFailure& expected,
                                const std::vector<ProcessEnd>& results, const std::string& faults) {
   bool output_fits = !expected.match;

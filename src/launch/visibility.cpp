@@ -35,7 +35,9 @@ Strings allocated_ids(const DeviceRequest& request) {
   return ids;
 }
 
-/// The list that the driver's numbers are positions in. ROCR's comes before HIP's and stays.
+/// Returns the inherited list of visible devices, in which the driver's device numbers are
+/// positions. `ROCR_VISIBLE_DEVICES` is not read: it applies before HIP's list, and the case
+/// inherits it unchanged.
 std::optional<Strings> inherited_list(Vendor vendor) {
   auto list = os::variable(visibility_variables(vendor).front());
   if (!list && vendor == Vendor::Amd) list = os::variable("CUDA_VISIBLE_DEVICES");

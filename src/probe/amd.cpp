@@ -7,7 +7,7 @@
 namespace gpu_sharding {
 namespace {
 
-/// `hipDeviceAttribute_t`, from HIP 5 on.
+/// These are values of `hipDeviceAttribute_t`, from HIP 5 on.
 enum class HipAttribute : int {
   ClockKilohertz = 5,
   Integrated = 16,
@@ -31,7 +31,8 @@ Problem hip_problem(const char* call, std::optional<int> status) {
   return call_problem(Vendor::Amd, call, status, known, "the HIP runtime failed");
 }
 
-/// `gcnArchName`. Its place in `hipDeviceProp_t` goes with the function's name, not the release.
+/// Returns the device's `gcnArchName`. Its offset in `hipDeviceProp_t` depends on which function
+/// filled the structure, and not on HIP's release.
 std::optional<std::string> hip_arch(const os::Library& hip, int ordinal) {
   const std::array<std::pair<const char*, size_t>, 2> layouts = {
       {{"hipGetDevicePropertiesR0600", 1160}, {"hipGetDeviceProperties", 396}}};

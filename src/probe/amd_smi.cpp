@@ -38,8 +38,8 @@ std::optional<int64_t> rocm_smi_clock(const PciAddress& address, SmiClock which)
             (address.domain << 32U | address.bus << 8U | address.device << 3U)) {
       continue;
     }
-    // `rsmi_frequencies_t` ends in hertz. ROCm 6 put a word before them, which holds an index or
-    // -1.
+    // `rsmi_frequencies_t` ends in an array of frequencies in hertz. From ROCm 6 on, the word
+    // before the array holds an index or -1, which must not be taken for a frequency.
     std::array<uint64_t, 64> words{};
     const auto status = smi.call("rsmi_dev_gpu_clk_freq_get", index, which, words.data());
     if (words[1] == UINT32_MAX || words[1] < words.size()) words[1] = 0;

@@ -3,7 +3,7 @@
 namespace gpu_sharding {
 namespace {
 
-/// `aclrtDevAttr`.
+/// These are values of `aclrtDevAttr`.
 enum class AclAttribute : int { AiCores = 101, Memory = 301 };
 
 constexpr int kAclAlreadyStarted = 100002;
@@ -18,7 +18,8 @@ Problem acl_problem(const char* call, std::optional<int> status) {
   return call_problem(Vendor::Ascend, call, status, known, "AscendCL failed");
 }
 
-/// Older drivers lack the attribute, and tell the memory only of the device that is selected.
+/// Selects the device, and returns its memory. Older drivers lack the memory attribute, and report
+/// only on the selected device.
 std::optional<int64_t> selected_memory(const os::Library& acl, int32_t ordinal) {
   if (acl.call("aclrtSetDevice", ordinal) != 0) return std::nullopt;
   size_t free_bytes = 0;

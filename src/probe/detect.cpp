@@ -66,7 +66,8 @@ class Prober {
     return answers;
   }
 
-  /// One process may see only one MIG instance, so each device is asked about alone.
+  /// Probes each device in a process of its own, because one process may see only one MIG instance.
+  /// Returns `first` if that finds fewer devices.
   Profile with_every_mig_instance(const Profile& first) const {
     const auto inherited = os::variable("CUDA_VISIBLE_DEVICES");
     Strings entries = inherited ? split(*inherited, ',') : first.mig_instances;

@@ -14,7 +14,8 @@ Profile probe_nvidia(const Publish& publish);
 Profile probe_amd(const Publish& publish);
 Profile probe_ascend();
 
-/// Why a library did not load. `what` is such as `NVIDIA driver`.
+/// Returns the problem that says why a library did not load. `what` names it for people, as in
+/// `NVIDIA driver`.
 Problem loading_problem(Vendor vendor, const os::Library& library, std::string_view what,
                         std::string_view file);
 
@@ -25,19 +26,20 @@ struct KnownStatus {
   const char* message;
 };
 
-/// The problem of a call that gave `status`, or that the library lacks. For `NoDevice`, it names
-/// the visibility variables that are set.
+/// Returns the problem of a call that gave `status`, or that the library lacks. For `NoDevice`, the
+/// message names the visibility variables that are set.
 Problem call_problem(Vendor vendor, const char* call, std::optional<int> status,
                      const std::vector<KnownStatus>& known, const std::string& otherwise);
 
-/// `value` times `unit`, if the call succeeded and the value can be a fact.
+/// Returns `value` times `unit`, or nothing unless the call succeeded and the value is positive.
+/// `value` is a reference, so that the call which gives `status` may fill it in.
 template <class Number>
 std::optional<int64_t> fact_if(std::optional<int> status, const Number& value, int64_t unit = 1) {
   if (status != 0 || value <= 0) return std::nullopt;
   return static_cast<int64_t>(value) * unit;
 }
 
-/// The text that `read(buffer, size)` gives with status 0, unless it is blank.
+/// Returns the text that `read(buffer, size)` gives with status 0, unless it is blank.
 std::optional<std::string> text_from(const std::function<std::optional<int>(char*, int)>& read);
 
 }  // namespace gpu_sharding

@@ -7,7 +7,7 @@
 namespace gpu_sharding {
 namespace {
 
-/// `CUdevice_attribute`.
+/// These are values of `CUdevice_attribute`.
 enum class CudaAttribute : int {
   SharedMemoryPerBlock = 8,
   ClockKilohertz = 13,

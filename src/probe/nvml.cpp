@@ -7,7 +7,7 @@
 namespace gpu_sharding {
 namespace {
 
-/// `nvmlClockType_t`.
+/// These are values of `nvmlClockType_t`.
 enum class NvmlClock : int { Sm = 1, Memory = 2 };
 
 constexpr int kNvmlGpuLost = 15;

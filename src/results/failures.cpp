@@ -15,7 +15,8 @@ struct Judged {
   std::vector<Observation> observed;
 };
 
-/// The values that all these failures have, and some other case has not.
+/// Returns a term such as `m == 64` for each value that all these failures have, and that some
+/// other case lacks.
 Strings shared_values(const Roster::Matrix& matrix, const Cases& failures, const Cases& all) {
   Strings terms;
   for (const Roster::Parameter& parameter : matrix.parameters) {
@@ -41,7 +42,12 @@ std::string gpu_of(const MergedCase* entry) {
   return visible ? cat("GPU ", *visible, " of ", host_of(entry)) : host_of(entry);
 }
 
-/// The one GPU or host that ran all these failures, if that is unlikely to be chance.
+/// Returns a remark if one GPU, or else one host, ran all these failures, and chance is unlikely to
+/// explain that.
+///
+/// This is a significance test. The first failure picks the place. If that place ran a share p of
+/// the cases, then n - 1 further independent failures all land there with probability p^(n - 1).
+/// The remark is made if that is at most `kChance`, so a single failure never gets one.
 std::optional<std::string> shared_place(const Cases& failures, const Cases& all) {
   constexpr double kChance = 0.01;
   for (const auto place_of : {gpu_of, host_of}) {
@@ -57,6 +63,8 @@ std::optional<std::string> shared_place(const Cases& failures, const Cases& all)
   return std::nullopt;
 }
 
+/// Adds a group for each pattern among one matrix's failures, and one for the failures that no
+/// pattern covers.
 void add_groups(std::vector<FailureGroup>& groups, const Roster::Matrix& matrix, Judged judged) {
   const std::vector<Pattern> patterns = find_patterns(matrix, judged.observed);
   for (const Pattern& pattern : patterns) {

@@ -7,6 +7,12 @@
 namespace gpu_sharding {
 namespace {
 
+/// Adds the tests that suit numbers: `>=` and `<=` at the values that occur, and for integers
+/// `% n != 0` with each power of two from 2 to 256, which finds faults of alignment.
+///
+/// Each further test slows the search and raises the score that a pattern needs. So only every k-th
+/// value is a bound, with k chosen to leave at most `kMostBounds`. A test is dropped if it holds
+/// for every value, or for only one, which an equality already says.
 void add_number_tests(Feature& feature, const std::string& name, const std::vector<Value>& values) {
   constexpr size_t kMostBounds = 64;
   const auto add = [&](const std::string& text, const auto& holds) {
@@ -27,6 +33,8 @@ void add_number_tests(Feature& feature, const std::string& name, const std::vect
     add(cat(" % ", step, " != 0"), [&](const Value& value) { return value.whole() % step != 0; });
 }
 
+/// Adds `!=` for each value. With two values that would repeat the other's equality, and with more
+/// than `kMostValues` none is added, to limit the search.
 void add_inequalities(Feature& feature, const std::string& name, const Strings& values) {
   constexpr size_t kMostValues = 64;
   if (values.size() <= 2 || values.size() > kMostValues) return;
@@ -39,7 +47,8 @@ void add_inequalities(Feature& feature, const std::string& name, const Strings& 
   }
 }
 
-/// `sources` has the value in each row of an axis, and `rows` the row of each case.
+/// Adds a feature with all its tests, unless every case has the same value. `sources` has the value
+/// in each row of an axis, and `rows` has the row of each case.
 void add_feature(std::vector<Feature>& features, const std::string& name, const Strings& sources,
                  const std::vector<size_t>& rows) {
   Feature feature;
@@ -61,7 +70,8 @@ void add_feature(std::vector<Feature>& features, const std::string& name, const 
   if (values.size() > 1) features.push_back(std::move(feature));
 }
 
-/// Nothing unless every value is a tuple that has a number there.
+/// Returns the item at `position` of each value, or nothing unless every value is a tuple that has
+/// a number there.
 std::optional<Strings> items_at(const Strings& sources, size_t position) {
   Strings items;
   for (const std::string& source : sources) {

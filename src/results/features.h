@@ -8,17 +8,17 @@ namespace gpu_sharding {
 struct Feature {
   struct Test {
     std::string text;              ///< Such as `m >= 4096`.
-    std::vector<uint32_t> values;  ///< Those of which it is true.
+    std::vector<uint32_t> values;  ///< The numbers of the values of which it is true.
   };
 
-  std::vector<uint32_t> value_of_case;
+  std::vector<uint32_t> value_of_case;  ///< The number of each case's value, below `value_count`.
   size_t value_count = 0;
-  /// First an equality for each value, in order; then bounds and remainders, for numbers; then
-  /// inequalities.
+  /// The first `value_count` tests are the equalities, in the order of the values. Bounds and
+  /// remainders follow for numbers, and inequalities come last.
   std::vector<Test> tests;
 };
 
-/// The features that vary among these cases of the matrix.
+/// Returns the features that vary among these combinations of the matrix.
 std::vector<Feature> features_of(const Roster::Matrix& matrix, const std::vector<size_t>& cases);
 
 }  // namespace gpu_sharding

@@ -103,7 +103,7 @@ class Merger {
 Strings MergedCase::earlier_verdicts() const {
   Strings verdicts;
   for (const Attempt* attempt : history.replaced) {
-    // The released JSON has the words of the journal here, which does not tell these two apart.
+    // The JSON format is stable, and like the journal it calls an expected failure `skipped` here.
     const Verdict verdict = attempt->outcome.verdict;
     verdicts.push_back(verdict_name(verdict == Verdict::Xfailed ? Verdict::Skipped : verdict));
   }

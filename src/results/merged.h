@@ -26,7 +26,7 @@ struct MergedCase {
   Strings earlier_verdicts() const;
 };
 
-/// What a run must get right to pass. Users know a check that fails as an objection.
+/// What a run must get right to pass. The JSON report lists the checks that fail as `objections`.
 enum class Check {
   Damaged,
   PlansDiffer,

@@ -9,10 +9,15 @@
 namespace gpu_sharding {
 namespace {
 
+// Patterns are found by sequential covering: find the most significant condition, set aside the
+// cases that satisfy it, and search the rest again. A condition joins at most `kMostTerms` tests
+// with `and`, and at least `kLeastFailingShare` of its cases must fail. The covering stops when no
+// condition is significant, or after `kMostPatterns`.
+
 constexpr size_t kMostTerms = 3;
 constexpr size_t kMostPatterns = 8;
 constexpr double kLeastFailingShare = 0.9;
-/// How often random failures may give a pattern of one size, at most.
+/// The accepted chance that random failures give a pattern with a given number of terms.
 constexpr double kFalseAlarmRate = 0.01;
 
 struct Term {
@@ -24,13 +29,20 @@ struct Term {
 using Terms = std::vector<Term>;
 using Positions = std::vector<uint32_t>;
 
+/// Returns the logarithm of the binomial coefficient "`all` choose `some`".
 double log_choose(size_t all, size_t some) {
   const auto log_factorial = [](size_t n) { return std::lgamma(static_cast<double>(n) + 1); };
   return log_factorial(all) - log_factorial(some) - log_factorial(all - some);
 }
 
-/// Finds the condition whose failures are least likely to be chance, given how many conditions of
-/// its size there are to try. All its terms but one are equalities.
+/// Finds the condition whose failures are least likely to be chance, by branch and bound. All its
+/// terms but one are equalities.
+///
+/// If the failures fell on the cases at random, the number that satisfy a condition would be
+/// hypergeometric, as in Fisher's exact test. The probability of the observed number is compared
+/// with `kFalseAlarmRate` divided by the number of conditions of that size, which is Bonferroni's
+/// correction. The score is the logarithm of how far the probability lies below that threshold, so
+/// a condition is significant if its score is positive.
 class Search {
  public:
   Search(const std::vector<Feature>& features, const std::vector<Observation>& observed,
@@ -63,7 +75,9 @@ class Search {
     return std::log(kFalseAlarmRate / conditions_[size]) - log_chance;
   }
 
-  /// `within` are the cases that satisfy the terms so far.
+  /// Tries every way to complete `terms_` to `size` terms. `within` are the cases that satisfy the
+  /// terms so far. At best, further terms keep all their failures and no other case, so the branch
+  /// is cut if even that would not beat the best score.
   void extend(const Positions& within, size_t size) {
     const size_t failures = failures_in(within);
     if (failures == 0 || score(failures, failures, size) <= best_score_) return;
@@ -84,6 +98,7 @@ class Search {
     }
   }
 
+  /// Tries each test of the feature `number` as the last term.
   void finish(const Positions& within, size_t number) {
     if (std::any_of(terms_.begin(), terms_.end(),
                     [&](Term term) { return term.feature == number; }))
@@ -105,7 +120,7 @@ class Search {
       if (failures * cases_ <= failures_ * cases ||
           static_cast<double>(failures) < kLeastFailingShare * static_cast<double>(cases))
         continue;
-      // Of two conditions that hold for the same cases, one of equalities is plainer.
+      // The small penalty breaks ties in favour of an equality, which is plainer to read.
       const double own =
           score(cases, failures, terms_.size() + 1) - (test < feature.value_count ? 0 : 0.01);
       if (own <= best_score_) continue;
@@ -119,13 +134,14 @@ class Search {
   const std::vector<Observation>& observed_;
   const size_t cases_;
   const size_t failures_;
-  std::array<double, kMostTerms + 1> conditions_ = {1};  ///< By size.
+  std::array<double, kMostTerms + 1> conditions_ = {1};  ///< How many conditions have each size.
   Terms terms_;
   Terms best_;
   double best_score_ = 0;
 };
 
-/// One that was found early can turn out to be only where later ones overlap.
+/// Drops each pattern whose failures are all covered by other patterns. One that was found early
+/// can turn out to be only the overlap of later ones.
 void drop_redundant(std::vector<Pattern>& patterns, size_t observations) {
   std::vector<size_t> explanations(observations);
   for (const Pattern& pattern : patterns) {
@@ -140,7 +156,8 @@ void drop_redundant(std::vector<Pattern>& patterns, size_t observations) {
   }
 }
 
-/// Also takes the cases that it covers out of `rest`.
+/// Returns the pattern that the terms make over all the observations, and takes the cases that it
+/// covers out of `rest`.
 Pattern pattern_of(Terms terms, const std::vector<Feature>& features,
                    const std::vector<Observation>& observed, Positions& rest) {
   std::stable_sort(terms.begin(), terms.end());

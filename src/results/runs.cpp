@@ -22,7 +22,8 @@ bool begins_another_run(const JournalHeader& next, const JournalHeader& earlier)
                             earlier.shards.end()) != next.shards.end();
 }
 
-/// It goes forwards: going backwards, an older run's shard would fill the gap of a lost one.
+/// Returns the journals of the folder's latest run. It reads from the oldest to the newest, because
+/// going backwards would let an older run's shard fill the gap of a lost one.
 Files latest_run(const Files& folder) {
   const auto& name = folder.back()->header.run;
   Files run;
@@ -69,7 +70,8 @@ Files latest_of_each_folder(const std::vector<JournalFile>& files) {
   return run;
 }
 
-/// A file that the user has named is meant to count.
+/// Throws if a file that the user named directly is not of the chosen run, because the user meant
+/// it to count.
 void refuse_leaving_out(const Strings& paths, const std::vector<JournalFile>& all,
                         const Files& run) {
   for (const JournalFile& file : all) {
@@ -100,6 +102,7 @@ Run choose_run(FoundJournals found, const Strings& paths, const std::optional<st
   Run run{files.front()->header.run, {}, {}, found.files.size() - files.size()};
   for (const JournalFile* file : files) run.journals.push_back(read(*file));
   for (const auto& [path, message, began] : found.unreadable) {
+    // A file's name has its time in whole milliseconds, hence the margin.
     if (!began || *began > files.front()->header.began - 0.001) run.damage.push_back(message);
   }
   return run;

@@ -5,7 +5,8 @@
 namespace gpu_sharding {
 namespace {
 
-/// So that a file that is committed changes only where it matters.
+/// Rounds to three significant digits, but to no less than a millisecond and no coarser than a
+/// second, so that a committed timings file changes only where it matters.
 double rounded_seconds(double seconds) {
   double per_second = 1000;
   while (per_second > 1 && seconds * per_second >= 1000) per_second /= 10;

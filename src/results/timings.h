@@ -5,8 +5,8 @@
 
 namespace gpu_sharding {
 
-/// Sets each case's timing to the median of its results, to three digits. One that failed or
-/// skipped itself says little about the next, so it does not count.
+/// Sets each case's timing to the median of its attempts, to three digits. An attempt that failed
+/// or skipped itself says little about the next run, so it does not count.
 void update_timings(NamedTimings& timings, const Merged& merged);
 
 }  // namespace gpu_sharding

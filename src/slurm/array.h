@@ -33,7 +33,8 @@ class JobArray {
   void submit();
   /// Asks for the tasks' states. Returns what `squeue` said if it has no answer for now.
   std::optional<std::string> refresh();
-  /// Also after a `submit` that was interrupted. False if `scancel` fails.
+  /// Cancels the array, even after a `submit` that was interrupted. Returns false if `scancel`
+  /// fails.
   bool cancel() const;
 
   const std::string& id() const { return id_; }
@@ -42,7 +43,8 @@ class JobArray {
   std::string log_of(uint32_t task) const;
 
  private:
-  /// The arguments that make `squeue` and `scancel` ask the array's cluster.
+  /// Returns `command`, with the argument that makes `squeue` or `scancel` ask the array's cluster
+  /// where that is needed.
   Strings on_cluster(Strings command) const;
 
   Request request_;
