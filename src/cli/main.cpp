@@ -7,7 +7,7 @@
 namespace gpu_sharding {
 namespace {
 
-/// The exit code of `work`, or 1 after showing its error.
+/// Returns the exit code of `work`, or shows its error and returns 1.
 int showing_errors(const std::function<int()>& work) {
   try {
     return work();

@@ -5,8 +5,8 @@
 
 namespace gpu_sharding {
 
-/// Returns `--test-dir`, `-C`, `--json` and the flags that stand for settings, but for those that
-/// are named in `except`.
+/// Returns `--test-dir`, `-C`, `--json` and the flags that stand for settings, without those that
+/// `except` names.
 std::vector<Flag> planning_flags(const Strings& except = {});
 
 /// Returns what those flags say about the settings.

@@ -6,7 +6,8 @@
 
 namespace gpu_sharding {
 
-/// Colours on a terminal that has them, unless `NO_COLOR` is set.
+/// Returns a style that has colours if the stream is a terminal that shows them, and `NO_COLOR` is
+/// not set.
 inline Style style_for(os::Stream stream = os::Stream::Output) {
   return {os::is_terminal(stream) && os::variable("NO_COLOR").value_or("").empty() &&
           os::variable("TERM").value_or("dumb") != "dumb"};

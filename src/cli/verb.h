@@ -25,6 +25,7 @@ class FlagValues {
  public:
   void set(const std::string& name, Strings values) { values_[name] = std::move(values); }
   bool has(const std::string& name) const { return values_.count(name) != 0; }
+  /// Returns the flag's last value, or empty text if it was not given.
   std::string text(const std::string& name) const {
     return has(name) ? values_.at(name).back() : "";
   }
@@ -42,7 +43,7 @@ class FlagValues {
 
 struct Verb {
   std::string name;
-  std::string summary;  ///< Empty for a verb that only the CMake module calls.
+  std::string summary;  ///< It is empty for a verb that only the CMake module calls.
   std::vector<Flag> flags;
   int (*run)(const FlagValues&);
 };
@@ -61,7 +62,8 @@ Verb configure_verb();
 Verb register_verb();
 Verb install_verb();
 
-// These start for every test, so they skip the cost of setting up the others.
+// These verbs start for every test, so they read their own arguments and skip the cost of setting
+// up CLI11.
 int rank_verb(const Strings& arguments);
 int launch_verb(const Strings& arguments);
 int say_verb(const Strings& arguments);

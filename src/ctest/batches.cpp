@@ -12,7 +12,8 @@ namespace {
 
 /// CTest's own limit is only a backstop: the launcher must have time to stop the case and say so.
 constexpr double kTimeoutGraceSeconds = 30;
-/// What `include(CTest)` gives a test. Without any limit, one hang would lose the rest of a batch.
+/// This is the time limit that `include(CTest)` gives a test. Without any limit, one hang would
+/// lose the rest of a batch.
 constexpr double kUsualTimeoutSeconds = 1500;
 
 Batch batch_of(const std::vector<Batcher::Entry>& entries) {

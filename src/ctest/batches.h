@@ -25,10 +25,11 @@ class Batcher {
 
   Entry entry_for(const Case& current, const Job& job) const;
 
-  /// `test` has its labels and properties. `most` is the largest batch that the case may be in.
+  /// Adds a case, and passes its batch to the sink once that is full. `test` has the case's labels
+  /// and properties, and `most` is the largest batch that the case may be in.
   void add(Job job, Test test, Entry entry, size_t most);
 
-  /// Gives out the batches that are not full.
+  /// Passes the batches that are not full to the sink.
   void finish();
 
  private:
@@ -46,7 +47,7 @@ class Batcher {
   const CTestRun& run_;
   const TestSink& sink_;
   std::vector<size_t> group_sizes_;
-  std::map<std::string, OpenBatch> open_;  ///< By all that their cases have in common.
+  std::map<std::string, OpenBatch> open_;  ///< The key is all that a batch's cases have in common.
 };
 
 /// Returns `names`, with each batch that `folder` knows replaced by its cases.

@@ -7,7 +7,7 @@
 
 namespace gpu_sharding {
 
-/// Gives the cases of one matrix their labels, and holds those against CTest's filters. A million
+/// Gives the cases of one matrix their labels, and matches those against CTest's filters. A million
 /// cases have only a few different lists of labels, so each list is made and matched once.
 class CaseLabels {
  public:

@@ -22,8 +22,9 @@ class GuardMaker {
     if (selection_.has_no_usable_device) {
       add_no_device();
     } else if (std::any_of(matrices.begin(), matrices.end(), cannot_be_listed)) {
-      add_empty_shards();  // The listing's guard fails every level, and says more than that it is
-                           // empty.
+      // The listing's own guard fails every level and gives the cause, so no guard says that a
+      // level is empty.
+      add_empty_shards();
     } else if (*std::max_element(tally_.by_level.begin(), tally_.by_level.end()) == 0) {
       add_alarm(Guard::Kind::NothingSelected, "nothing_selected",
                 cat("No case is selected. ", breakdown()), settings_.levels);
@@ -150,8 +151,8 @@ class GuardMaker {
         add(Guard::Kind::CannotList, "cannot_list/" + matrix.label, Verdict::Failed,
             cat("Cannot list the cases of ", matrix.name, ": ", error.message, "\n", error.hint),
             labels);
-    // -R may have asked for any of the unknown cases. To build one program and run only its tests
-    // is usual, though.
+    // -R may have asked for any of the unknown cases, so hiding the guard stops the run. An unbuilt
+    // program is excused, because it is usual to build one program and run only its tests.
     const Filters* filters = binding_filters();
     if (filters != nullptr && !filters->matches_name(guard.name) && !is_unbuilt)
       throw Error(guard.message);

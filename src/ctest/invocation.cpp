@@ -17,7 +17,8 @@ std::optional<Filters::Kind> filter_kind(std::string_view option) {
   return std::nullopt;
 }
 
-// These select no tests.
+// These flags, and the options with a value below them, do not change which tests the filters let
+// through.
 constexpr std::string_view kHarmlessFlags =
     "-V -VV --verbose --extra-verbose -Q --quiet --debug --progress --output-on-failure "
     "--stop-on-failure --schedule-random --force-new-ctest-process --no-label-summary "

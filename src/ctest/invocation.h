@@ -21,15 +21,15 @@ struct Invocation {
   std::optional<double> timeout;
 };
 
-/// `command_line` is empty where it cannot be read. CTest may add `directory_labels` to our tests,
-/// so a filter that finds one of them is unknown.
+/// Reads CTest's command line, which is empty where the system does not tell it. CTest may add
+/// `directory_labels` to our tests, so the filters are unknown if one of them finds such a label.
 Invocation read_invocation(const Strings& command_line, const Strings& directory_labels = {});
 
 /// A `ctest` that is loading its tests.
 struct CTestRun {
   Invocation invocation;
   std::string directory;  ///< The first of our directories that it entered.
-  bool started_there;     ///< If it did, no test is registered before ours.
+  bool started_there;  ///< Whether CTest started in `directory`, so that no test comes before ours.
   std::string configuration;
   std::string folder;  ///< The build tree's `gpu-sharding` folder.
   /// For `--rerun-failed`, the cases that the latest run has recorded as failed. CTest's own list

@@ -10,7 +10,8 @@ namespace {
 
 constexpr int kSlots = 100;
 
-/// The first is `gpus`, as in rapids-cmake, so that specs written for that work here.
+/// Returns the resource type of a group of devices. The first is `gpus`, as in rapids-cmake, so
+/// that specs written for that work here.
 std::string resource_type(size_t group) {
   return group == 0 ? "gpus" : cat("gpus_", group + 1);
 }
@@ -41,7 +42,8 @@ std::string resource_spec_script(const Machine& machine, const std::string& fold
 
 std::string resource_groups(const Machine& machine, size_t group, const Demand& demand) {
   int slots = demand.percent_of(machine.groups[group]);
-  // CTest would put two groups that fit on one device there, and the case would be a GPU short.
+  // CTest may put two resource groups on one device if they fit, which would leave the case a GPU
+  // short. So each takes more than half of the slots.
   if (demand.gpus > 1) slots = std::max(slots, kSlots / 2 + 1);
   return cat(demand.gpus, ",", resource_type(group), ":", slots);
 }

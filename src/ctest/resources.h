@@ -10,7 +10,7 @@ namespace gpu_sharding {
 /// the user has named one.
 std::string resource_spec_script(const Machine& machine, const std::string& folder);
 
-/// The `RESOURCE_GROUPS` of a case that needs devices of this group.
+/// Returns the `RESOURCE_GROUPS` of a case that needs devices of this group.
 std::string resource_groups(const Machine& machine, size_t group, const Demand& demand);
 
 }  // namespace gpu_sharding

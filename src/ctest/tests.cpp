@@ -10,7 +10,8 @@ namespace {
 
 void request_devices(Job& job, Test& test, const Plan& plan, const Case& current, size_t group) {
   const Machine& machine = plan.machine;
-  // Of devices that are only named or assumed, the user's own spec may know better.
+  // If the devices are only named or assumed, the user's own resource spec may have other ids. So
+  // the launcher checks the ids only of probed devices, or to tell several kinds apart.
   const bool ids_count = machine.groups.size() > 1 ||
                          (machine.basis == Machine::Basis::Found && !plan.settings.device);
   const Demand demand = demand_of(current);
@@ -28,7 +29,7 @@ Test guard_test(const Guard& guard) {
   return test;
 }
 
-/// If someone enables the test all the same, it must not pass.
+/// Returns a disabled test that fails if someone enables it all the same.
 Test disabled_test(const Case& current, const Strings& labels) {
   Test test = message_test(current.name(), Verdict::Failed, "not selected", labels);
   test.disabled = true;

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::string_view kFilesHint = "add it to FILES of gpu_sharding_install()";
 
-/// Whether a link in the folder `from`, which is relative to a top, never leaves that top.
+/// Says whether a link to `text` stays within the folder that is being copied. `from` is the link's
+/// own folder, relative to that one.
 bool stays_inside(const std::string& from, const std::string& text) {
   int depth = 0;
   for (const std::string& step : split(cat(from, "/", text), '/')) {
@@ -37,7 +38,8 @@ void add_outward_links(std::set<std::string>& links, const std::string& folder, 
   }
 }
 
-/// One that only a plain test sets up is not in the tree, and CTest would run without it.
+/// Warns of each required fixture that no matrix provides. Plain tests are not installed, so CTest
+/// would run the cases without their set-up.
 void warn_of_lost_fixtures(std::vector<Error>& warnings, const Plan& plan) {
   Strings known;
   for (const MatrixPlan& part : plan.matrices) {
@@ -151,7 +153,8 @@ class ContentsGatherer {
     }
   }
 
-  /// A case's name, and with it its sample and its shard, would change with the tree's place.
+  /// Throws if a parameter's value holds a path of the project. The case's name, and with it its
+  /// sample and its shard, would change with the tree's place.
   void refuse_path_as_value(const std::string& value, const Place& place) const {
     if (relocation_.paths_in(value).empty()) return;
     throw Error(place,
@@ -174,6 +177,7 @@ class ContentsGatherer {
 
   void mention(const std::string& path, const Place& place) { mentioned_.try_emplace(path, place); }
 
+  /// Says whether the path is installed, by itself or with a folder above it.
   bool is_carried(std::string path) const {
     for (; path.size() > 1; path = os::parent_path(path)) {
       if (contents_.files.count(path) != 0) return true;
@@ -181,6 +185,8 @@ class ContentsGatherer {
     return false;
   }
 
+  /// Checks a path of the project that a case mentions. It throws if the path would be left behind,
+  /// but only warns of a folder or a missing file in the build tree, which the cases may write.
   void check(const std::string& typed, const Place& place) {
     const std::string path = os::absolute_path(typed);
     if (is_carried(path)) return;
@@ -203,6 +209,7 @@ class ContentsGatherer {
         cat("if the cases read it, ", kFilesHint));
   }
 
+  /// Warns if only a part of the folder is installed.
   void check_whole(const std::string& folder, const Place& place) {
     if (os::is_file(folder + "/CMakeLists.txt")) return;  // It has sources, and not only data.
     for (const std::string& path : os::files_below(folder)) {

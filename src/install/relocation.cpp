@@ -14,7 +14,8 @@ bool is_in_a_name(char c) {
          static_cast<unsigned char>(c) > 127;
 }
 
-/// Not in the middle of another path, though it may follow an option such as `-I`.
+/// Says whether a path can begin at `at`. It cannot begin in the middle of another path, but it may
+/// follow an option such as `-I`.
 bool can_begin_path(const std::string& text, size_t at) {
   size_t begin = at;
   while (begin > 0 && (is_in_a_name(text[begin - 1]) || text[begin - 1] == '/')) --begin;

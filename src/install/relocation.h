@@ -17,11 +17,13 @@ class Relocation {
   bool is_in_build(const std::string& path) const;
   bool is_in_project(const std::string& path) const;
 
-  /// From the tree's top, with a leading `/`; empty for the top itself.
+  /// Returns the path's place from the tree's top, with a leading `/`. It is empty for the top
+  /// itself.
   std::string place_of(const std::string& path) const;
-  /// The paths into the source or build folder that `text` holds, as in `--in=/src/a.bin`.
+  /// Returns the paths into the source or build folder that `text` holds, as in `--in=/src/a.bin`.
   Strings paths_in(const std::string& text) const;
-  /// With `kTreeToken` and their place in the tree for the paths that it holds.
+  /// Returns `text` with each path that it holds replaced by `kTreeToken` and its place in the
+  /// tree.
   std::string relocated(const std::string& text) const;
 
  private:
@@ -31,10 +33,10 @@ class Relocation {
   };
   const Root* root_at(const std::string& text, size_t at) const;
 
-  std::vector<Root> roots_;  ///< The longest first.
+  std::vector<Root> roots_;  ///< Of the source and build folders, the longer path is first.
 };
 
-/// Whether `path` is `folder` or lies below it.
+/// Says whether `path` is `folder` or lies below it.
 bool is_at_or_below(std::string_view path, std::string_view folder);
 
 }  // namespace gpu_sharding

@@ -15,7 +15,8 @@
 namespace gpu_sharding {
 namespace {
 
-/// The probe runs once for each configure, so that a hung driver is waited for once.
+/// Returns the machine, and keeps the probe's answer for the rest of this configure, so that a hung
+/// driver is waited for only once.
 Machine configured_machine(const std::string& manifest_path, const Manifest& manifest,
                            const Settings& settings) {
   const std::string probed_file = os::parent_path(manifest_path) + "/probed.json";

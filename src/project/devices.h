@@ -5,12 +5,13 @@
 
 namespace gpu_sharding {
 
-/// The user's datasheets and then the built-in ones that they do not replace.
+/// Returns the user's datasheets, and then the built-in ones that they do not replace. A
+/// replacement inherits the built-in datasheet's aliases.
 Datasheets gather_datasheets(const Settings& settings, const Manifest& manifest);
 
 enum class Probing { Fresh, Cached };
 
-/// The devices that `DEVICE` names, or else those that the probe finds, with their rates.
+/// Returns the devices that `DEVICE` names, or else those that the probe finds, with their rates.
 Profile gather_profile(const Settings& settings, const Manifest& manifest, Probing probing);
 
 }  // namespace gpu_sharding

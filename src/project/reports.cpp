@@ -21,7 +21,8 @@ void write_timings(const std::string& path, const Merged& merged) {
   os::write_file(path, timings_to_text(timings));
 }
 
-/// Forgetting a flag's value would make the next results file the one to overwrite.
+/// Throws if a report's path looks like results. If the flag's value is forgotten, the next
+/// argument takes its place, and that results file would be overwritten.
 void refuse_results_as_output(const char* flag, const std::optional<std::string>& path) {
   if (path && (ends_with(*path, ".jsonl") || os::is_folder(*path)))
     throw Error(cat(flag, " ", *path, ": this is no name for a report"), "name the file to write");

@@ -5,8 +5,8 @@
 
 namespace gpu_sharding {
 
-/// A run whose shards are the tasks of a Slurm job array. Nothing is planned, because the machine
-/// that submits has other devices than the nodes, or none.
+/// A run whose shards are the tasks of a Slurm job array. Submitting makes no plan, because the
+/// machine that submits has different devices from the nodes, or none.
 class Submission {
  public:
   /// What `gpu-sharding submit` was given, as it was typed.

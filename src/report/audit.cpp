@@ -66,7 +66,7 @@ class MatrixReport {
       if (level_names(plans_[0].settings.levels, levels).size() < level_count) continue;
       json.emplace_back(
           Json::Object{{"value", text}, {"skip", skip_label(skip)}, {"reason", reason}});
-      // If the whole matrix runs nowhere, only what no other device would change is news.
+      // If the whole matrix runs nowhere, only marked and invalid values are worth a line.
       if (!runs_somewhere_ && skip > Skip::Invalid) continue;
       by_reason[{skip, reason}].push_back(text);
       if (skip != Skip::Marked && skip != Skip::Large) ++findings_;

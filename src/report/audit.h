@@ -9,11 +9,11 @@ namespace gpu_sharding {
 struct AuditReport {
   std::string text;
   Json::Array matrices;
-  /// Matrices and values that run in no level, and rules that never hold.
+  /// The count of matrices and values that run in no level, and of rules that never hold.
   size_t findings = 0;
 };
 
-/// `plans` are of one suite, each for another machine.
+/// Reports what never runs. `plans` are of one suite, each for a different machine.
 AuditReport audit_report(const std::vector<Plan>& plans, Style style);
 
 }  // namespace gpu_sharding

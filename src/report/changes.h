@@ -9,11 +9,13 @@ namespace gpu_sharding {
 struct Changes {
   std::string text;
   Json json;
-  std::string caveat =
-      {};  ///< A line that says if the list was saved for another machine, seed or round.
+  /// A line that warns if the list was saved for another machine, seed or round. It is empty
+  /// otherwise.
+  std::string caveat = {};
 };
 
-/// What each level gains and loses, in cases and time, against what `list --json` once printed.
+/// Returns what each level gains and loses, in cases and time, against saved output of
+/// `list --json`.
 Changes changes_since(const Json& saved_list, const Plan& plan, Style style);
 
 }  // namespace gpu_sharding

@@ -4,12 +4,12 @@
 
 namespace gpu_sharding {
 
-/// A table of the devices, and then why any vendor has none.
+/// Returns a table of the devices, and then why any vendor has none.
 std::string format_profile(const Profile& profile);
 
 std::string format_datasheet(const Datasheet& sheet);
 
-/// The names and aliases.
+/// Returns a table of the datasheets' names, architectures and aliases.
 std::string format_datasheet_index(const Datasheets& sheets);
 
 }  // namespace gpu_sharding

@@ -15,7 +15,8 @@ size_t width_of(std::string_view text) {
          static_cast<size_t>(std::count_if(text.begin(), text.end(), continues_character));
 }
 
-/// The line of the excerpt in which its span begins, cut to fit, and a caret line without its end.
+/// Returns the line of the excerpt in which its span begins, cut to `kContext` bytes on each side.
+/// A line with the caret follows, without a newline.
 std::string format_excerpt(const Excerpt& excerpt) {
   constexpr size_t kContext = 80;
   const std::string text = replace_all(excerpt.text, "\t", " ");

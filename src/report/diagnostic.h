@@ -5,10 +5,11 @@
 
 namespace gpu_sharding {
 
-/// Each error with its place, its excerpt under a caret, and its hint. Repeats are shown once.
+/// Returns each error with its place, its excerpt over a caret, and its hint. A repeated error is
+/// shown once.
 std::string format_errors(const std::vector<Error>& errors, Style style = {});
 
-/// The error and its others.
+/// Does the same for the error and its `others`.
 std::string format_error(const Error& error, Style style = {});
 
 }  // namespace gpu_sharding

@@ -142,7 +142,8 @@ class Explainer {
       add_row("command", reproduction(job));
       json_.emplace_back("command", job.process_of(0).command);
     } catch (const Error& error) {
-      // The rules may well be there to keep this case's values out of the command.
+      // A case that does not run may have values that its command cannot take, which may be why a
+      // rule leaves it out.
       if (planned_.levels != 0) throw;
       add_row("command", "none: " + error.message);
       json_.emplace_back("command", Json());

@@ -11,8 +11,8 @@ struct Explanation {
   Json json;
 };
 
-/// Each level's decision on the named case, the rule behind it, its shard and its command. Throws
-/// with a suggestion if there is no such case.
+/// Returns each level's decision on the named case, the rule behind it, its shard and its command.
+/// Throws with a suggestion if there is no such case.
 Explanation explain_case(const Plan& plan, const Manifest& manifest, const std::string& name);
 
 }  // namespace gpu_sharding

@@ -37,8 +37,8 @@ class TimelineRows {
   Json::Array rows_;
 };
 
-/// A case is an array, to keep the page small: its verdict, its rows of the timeline, when it
-/// began, its seconds, and any details.
+/// Returns a case as a JSON array, which keeps the page small: its verdict, its rows of the
+/// timeline, when it began, its seconds, and any details.
 std::string page_case(const MergedCase& entry, TimelineRows& rows) {
   Json::Array json = {Json(static_cast<int>(entry.verdict()))};
   const Attempt* attempt = entry.history.decisive();

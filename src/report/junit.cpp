@@ -6,7 +6,8 @@
 namespace gpu_sharding {
 namespace {
 
-/// XML has no way to write most control characters, or U+FFFE and U+FFFF.
+/// Escapes text for XML. Most control characters, U+FFFE and U+FFFF cannot be written there, and
+/// become `?`.
 std::string xml_text(std::string_view raw) {
   const std::string valid =
       replace_all(replace_all(repaired_utf8(raw), "\xef\xbf\xbe", "?"), "\xef\xbf\xbf", "?");
@@ -107,7 +108,7 @@ std::string junit_text(const Merged& merged) {
     add_case(suites[name], name, entry);
   }
   for (const auto& [check, message, items, hint] : merged.failed_checks) {
-    // The cases themselves show these three.
+    // These three checks already show as the results of their cases.
     if (check == Check::Failed || check == Check::Missing || check == Check::Repeated) continue;
     ++suites[own].errors;
     suites[own].add(own, cat(own, "/", check_name(check)), 0,

@@ -5,10 +5,11 @@
 
 namespace gpu_sharding {
 
-/// A line for each case and then the totals, in the form that CUTLASS's pytest plugin prints.
+/// Writes a line for each case and then the totals, in the form that CUTLASS's pytest plugin
+/// prints.
 void write_list(const Plan& plan, const Sink& out, Style style = {});
 
-/// The same as one JSON document, with a case on each line.
+/// Writes the same as one JSON document, with a case on each line.
 void write_list_json(const Plan& plan, const Sink& out);
 
 }  // namespace gpu_sharding

@@ -73,7 +73,12 @@ class CMakeScanner {
   size_t line_ = 1;
 };
 
-/// How well what is written fits the call; 0 if not at all.
+/// Scores how well a command in the file fits the recorded call, where 0 means not at all.
+///
+/// The score counts the written arguments whose literal part is among the call's arguments. The
+/// call's own command must have no other literal argument, and then gets `kSameCommand` on top,
+/// which is large enough to beat any count. Another command may be the user's wrapper around the
+/// call, unless it is one of ours or a common command of CMake's.
 size_t fit(const WrittenCall& written, const Call& call) {
   size_t shared = 0;
   size_t foreign = 0;
@@ -99,6 +104,8 @@ size_t fit(const WrittenCall& written, const Call& call) {
 
 }  // namespace
 
+// CMake does not tell a function its caller's line, so this is a best-match search over the file's
+// commands. If several lines fit equally well, the n-th of identical calls gets the n-th line.
 std::optional<size_t> find_line(std::string_view source, const Call& call) {
   strip_prefix(source, "\xef\xbb\xbf");
   size_t best = 1;

@@ -5,11 +5,12 @@
 
 namespace gpu_sharding {
 
-/// The line of `source`, a CMake file, that made the call: the command whose literal arguments fit
-/// best. If the call came through the user's own function in another file, that function's call.
+/// Returns the line of `source`, a CMake file, that most likely made the call, or nothing if no
+/// line fits. If the call came through the user's own function in another file, it is the line that
+/// calls that function.
 std::optional<size_t> find_line(std::string_view source, const Call& call);
 
-/// `tests/CMakeLists.txt:14`, or the file alone if the line cannot be found.
+/// Returns text such as `tests/CMakeLists.txt:14`, or the file alone if the line cannot be found.
 std::string file_and_line(const Call& call);
 
 }  // namespace gpu_sharding

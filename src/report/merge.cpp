@@ -63,7 +63,7 @@ Json case_json(const MergedCase& entry) {
                       {"earlier", entry.earlier_verdicts()}};
 }
 
-/// `72 cases: 70 passed, 2 failed`.
+/// Returns text such as `72 cases: 70 passed, 2 failed`.
 std::string counts_text(const Merged& merged) {
   Strings parts;
   for (size_t verdict = 0; verdict < kFinalVerdicts; ++verdict) {

@@ -15,7 +15,8 @@ std::string skip_reason(const Plan& plan, const Case& current, const CasePlan& p
   return outside_level_reason(settings);
 }
 
-/// The entries of its list that let the case run; without a list, the devices' architectures.
+/// Returns the entries of the case's first `ARCH` list that let it run. Without a list, it returns
+/// the architectures of its devices.
 Strings runnable_archs(const Machine& machine, const Eligibility& eligibility) {
   Strings archs;
   const auto add = [&](const std::string& arch) {

@@ -3,10 +3,10 @@
 #include "base/json.h"
 #include "plan/plan.h"
 
-// How one case stands in a plan, in the words that `list` and `explain` share.
+// `list` and `explain` share these descriptions of what a plan does with one case.
 namespace gpu_sharding {
 
-/// `SELECTED:SMs 90a` or `SKIPPED:arch not matched`.
+/// Returns text such as `SELECTED:SMs 90a` or `SKIPPED:arch not matched`.
 std::string case_status(const Plan& plan, const Case& current, const CasePlan& planned,
                         const Eligibility& eligibility);
 

@@ -4,7 +4,7 @@
 
 namespace gpu_sharding {
 
-/// Whether text gets colours. They only repeat what the words say.
+/// Colours text, if `coloured` is set. A colour only repeats what the words say.
 struct Style {
   bool coloured = false;
 

@@ -29,8 +29,8 @@ bool reaches_program(const Matrix& matrix, size_t axis) {
                      [&](const Template* text) { return text->any_field(is_of_axis); });
 }
 
-/// An axis that the program never sees repeats one test, as when `${m}` was written for `{m}`. That
-/// can be meant, so it is no warning.
+/// Returns the parameters of each axis that the program never sees. Such an axis repeats one test,
+/// as when `${m}` was written for `{m}`. That can be intended, so it is not a warning.
 Strings unused_axes(const Plan& plan) {
   Strings found;
   for (const MatrixPlan& part : plan.matrices) {
@@ -60,7 +60,8 @@ Strings empty_budgets(const Plan& plan) {
   return lines;
 }
 
-/// Cases that are not listed yet, or that cannot run here, may have timings.
+/// Says whether the timings may apply to the plan. A matrix whose cases are not listed yet, or
+/// cannot run here, gets the benefit of the doubt.
 bool has_a_timed_case(const Plan& plan, const Timings& timings) {
   return std::any_of(plan.matrices.begin(), plan.matrices.end(), [&](const MatrixPlan& part) {
     return std::all_of(part.cases.begin(), part.cases.end(),

@@ -4,14 +4,15 @@
 
 namespace gpu_sharding {
 
-/// The few lines that configuring shows.
+/// Returns the few lines that configuring shows.
 Strings summary_lines(const Plan& plan, size_t plain_tests);
 
-/// For each level, or for `LEVEL` alone: its cases, the pairs of values that they cover, and their
-/// estimated time.
+/// Returns a line for each level, or for `LEVEL` alone, with its cases, the pairs of values that
+/// they cover, and their estimated time.
 Strings coverage_lines(const Plan& plan);
 
-/// What a user would not expect of the plan, and is told while configuring and when CTest starts.
+/// Returns what a user would not expect of the plan. It is shown while configuring and when CTest
+/// starts.
 Strings notices(const Plan& plan);
 
 }  // namespace gpu_sharding
