@@ -12,22 +12,19 @@ target_compile_definitions(gpu_sharding_options INTERFACE GPU_SHARDING_VERSION="
 # A fused multiply-add rounds differently, and the plan must be the same on every machine.
 target_compile_options(gpu_sharding_options INTERFACE -ffp-contract=off)
 
-# Each line of layers.txt becomes the library gpu_sharding_<folder>.
+# Each line of layers.txt gives a layer, its sources_<layer> and the layers that it uses_<layer>.
 file(STRINGS layers.txt lines REGEX "^[a-z]")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS layers.txt)
-set(all_layers "")
+set(layers "")
 foreach(line IN LISTS lines)
-  string(REGEX MATCHALL "[a-z]+" used "${line}")
-  list(POP_FRONT used folder)
-  list(APPEND all_layers ${folder})
-  list(TRANSFORM used PREPEND gpu_sharding_)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(main|run|command_line/parse)\\.cpp$")
-  add_library(gpu_sharding_${folder} STATIC ${sources})
-  target_link_libraries(gpu_sharding_${folder} PUBLIC gpu_sharding_options ${used})
+  string(REGEX MATCHALL "[a-z]+" names "${line}")
+  list(POP_FRONT names layer)
+  list(APPEND layers ${layer})
+  set(uses_${layer} ${names})
+  file(GLOB_RECURSE sources_${layer} CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+       ${layer}/*.cpp)
+  list(FILTER sources_${layer} EXCLUDE REGEX "/(main|run|command_line/parse)\\.cpp$")
 endforeach()
-target_link_libraries(gpu_sharding_base PRIVATE nlohmann_json::nlohmann_json utf8cpp::utf8cpp)
-target_link_libraries(gpu_sharding_os PRIVATE ${CMAKE_DL_LIBS})
 
 # Sets `out` to the content of the further arguments, files that become part of the program.
 function(gpu_sharding_read_files out)
@@ -42,7 +39,7 @@ endfunction()
 
 gpu_sharding_read_files(datasheets device/datasheets.json)
 configure_file(device/built_in.cpp.in built_in_datasheets.cpp @ONLY)
-target_sources(gpu_sharding_device PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/built_in_datasheets.cpp")
+list(APPEND sources_device "${CMAKE_CURRENT_BINARY_DIR}/built_in_datasheets.cpp")
 
 set(scripts data.js cases.js grid.js timeline.js page.js)
 list(TRANSFORM scripts PREPEND report/page/)
@@ -51,31 +48,32 @@ gpu_sharding_read_files(style report/page/page.css)
 gpu_sharding_read_files(page report/page/page.html)
 string(CONFIGURE "${page}" page @ONLY)
 configure_file(report/page/page.cpp.in page.cpp @ONLY)
-target_sources(gpu_sharding_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/page.cpp")
+list(APPEND sources_report "${CMAKE_CURRENT_BINARY_DIR}/page.cpp")
+
+# The launcher starts once for each case. Its layers are linked first, so that its code lies together
+# and it touches few pages.
+set(launcher_layers launch harness journal job settings device os base)
+set(base_libraries nlohmann_json::nlohmann_json utf8cpp::utf8cpp)
 
 # Optimising CLI11 would add seconds to the first configure, and gain nothing. It is linked after
 # the layers, or its slow copies of the standard library's templates would replace theirs.
 add_library(gpu_sharding_command_line STATIC cli/command_line/parse.cpp)
-target_link_libraries(gpu_sharding_command_line PRIVATE gpu_sharding_os CLI11::CLI11)
+target_link_libraries(gpu_sharding_command_line PRIVATE gpu_sharding_options CLI11::CLI11)
 target_compile_options(gpu_sharding_command_line PRIVATE -O0)
 
-# The launcher's layers come first, so that its code lies together and it touches few pages.
-set(layers launch harness journal job os base cli command_line)
-list(TRANSFORM layers PREPEND gpu_sharding_)
 add_executable(gpu-sharding cli/main.cpp cli/run.cpp)
-target_link_libraries(gpu-sharding PRIVATE ${layers})
-target_link_options(gpu-sharding PRIVATE LINKER:--gc-sections)
-
 add_executable(gpu-sharding-probe probe/main.cpp)
-target_link_libraries(gpu-sharding-probe PRIVATE gpu_sharding_probe)
-
+if(CMAKE_BUILD_TYPE STREQUAL "Quick")
+  include(quick_build.cmake)
+else()
+  include(layered_build.cmake)
+endif()
+target_link_libraries(gpu-sharding PRIVATE gpu_sharding_command_line)
+target_link_options(gpu-sharding PRIVATE LINKER:--gc-sections)
 set_target_properties(gpu-sharding gpu-sharding-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                                  "${CMAKE_BINARY_DIR}/bin")
 
-# The launcher starts once for each case, and loading shared libraries would be most of its time.
-# These files stay apart, so that it does not get the code that loads drivers.
-set_source_files_properties(os/library.cpp probe/cache.cpp probe/detect.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Loading shared libraries would be most of the launcher's time.
 check_linker_flag(CXX -static GPU_SHARDING_HAS_STATIC_LIBC)
 check_linker_flag(CXX "-static-libstdc++;-static-libgcc" GPU_SHARDING_HAS_STATIC_RUNTIME)
 if(GPU_SHARDING_HAS_STATIC_RUNTIME AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
@@ -85,8 +83,4 @@ if(GPU_SHARDING_HAS_STATIC_RUNTIME AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   # loads must not see this copy.
   target_link_options(gpu-sharding-probe PRIVATE -static-libstdc++ -static-libgcc
                       LINKER:--exclude-libs,ALL)
-endif()
-
-if(CMAKE_BUILD_TYPE STREQUAL "Quick")
-  include(quick_build.cmake)
 endif()

@@ -14,7 +14,7 @@ struct Call {
   std::string file;
   std::string shown_file;  ///< It is relative to the top source directory, if it lies there.
   std::vector<std::string> arguments;
-  size_t earlier_twins = 0;  ///< How many identical calls the file made before this one.
+  size_t identical_calls_before = 0;  ///< How many identical calls the file made before this one.
 };
 
 /// Where something was declared. CMake does not tell a function its caller's line, so the line is

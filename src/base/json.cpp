@@ -34,7 +34,7 @@ Json convert(const nlohmann::ordered_json& source, int depth) {
 }
 
 std::string json_string(const std::string& text) {
-  if (is_made_of_word_and(text, " ./=,:-")) return cat("\"", text, "\"");
+  if (has_only_word_characters_or(text, " ./=,:-")) return cat("\"", text, "\"");
   return nlohmann::ordered_json(text).dump(-1, ' ', false,
                                            nlohmann::ordered_json::error_handler_t::replace);
 }

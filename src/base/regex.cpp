@@ -20,7 +20,7 @@ namespace {
 /// preceding item or group as its upper bound says: `{n,}` makes n + 1, `+` makes two, and `*` and
 /// `?` add none. `kMostAdded` limits the items that all repeats together add, so a long pattern
 /// without repeats is never refused.
-class Expansion {
+class RepeatBudget {
  public:
   /// Counts one item or parenthesis, which starts with the character `first`.
   void add(char first) {
@@ -63,7 +63,7 @@ class PosixSpelling {
 
   std::string translate() {
     std::string out;
-    Expansion expansion;
+    RepeatBudget expansion;
     while (!rest_.empty()) {
       if (at_repeat()) {
         const std::string spelling = repeat();

@@ -19,10 +19,10 @@ bool is_digits(std::string_view text) {
 }
 
 bool is_identifier(std::string_view text) {
-  return !text.empty() && !is_digit(text[0]) && is_made_of_word_and(text, "");
+  return !text.empty() && !is_digit(text[0]) && has_only_word_characters_or(text, "");
 }
 
-bool is_made_of_word_and(std::string_view text, std::string_view extra) {
+bool has_only_word_characters_or(std::string_view text, std::string_view extra) {
   return std::all_of(text.begin(), text.end(),
                      [&](char c) { return is_word_character(c) || has(extra, c); });
 }
@@ -106,7 +106,7 @@ std::string quote(std::string_view text) {
 std::string shell_line(const Strings& words) {
   Strings quoted;
   for (const std::string& word : words) {
-    const bool safe = !word.empty() && is_made_of_word_and(word, "./=,:+-@%");
+    const bool safe = !word.empty() && has_only_word_characters_or(word, "./=,:+-@%");
     quoted.push_back(safe ? word : quote(replace_all(word, "'", "'\\''")));
   }
   return join(quoted, " ");

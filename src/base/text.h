@@ -56,7 +56,7 @@ constexpr bool is_space(char c) {
 bool is_digits(std::string_view text);
 bool is_identifier(std::string_view text);
 /// Says whether `text` has only letters, digits, underscores and the characters of `extra`.
-bool is_made_of_word_and(std::string_view text, std::string_view extra);
+bool has_only_word_characters_or(std::string_view text, std::string_view extra);
 
 bool starts_with(std::string_view text, std::string_view prefix);
 bool ends_with(std::string_view text, std::string_view suffix);

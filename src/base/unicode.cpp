@@ -50,7 +50,7 @@ std::string repaired_utf8(std::string_view text) {
   return result.append(text);
 }
 
-std::string decode_marked(std::string_view bytes) {
+std::string decode_by_byte_order_mark(std::string_view bytes) {
   if (strip_prefix(bytes, "\xfe\xff")) return utf8_from_utf16(utf16_units(bytes, true));
   if (strip_prefix(bytes, "\xff\xfe")) return utf8_from_utf16(utf16_units(bytes, false));
   strip_prefix(bytes, "\xef\xbb\xbf");

@@ -16,6 +16,6 @@ size_t find_invalid_utf8(std::string_view text);
 std::string repaired_utf8(std::string_view text);
 
 /// Removes a byte-order mark, and converts the text to UTF-8 if the mark says UTF-16.
-std::string decode_marked(std::string_view bytes);
+std::string decode_by_byte_order_mark(std::string_view bytes);
 
 }  // namespace gpu_sharding

@@ -49,41 +49,41 @@ Batcher::Entry Batcher::entry_for(const Case& current, const Job& job) const {
 void Batcher::add(Job job, Test test, Entry entry, size_t most) {
   job.name.clear();
   job.case_id.reset();
-  if (most == 1) return give_out(std::move(job), std::move(test), {std::move(entry)});
+  if (most == 1) return emit(std::move(job), std::move(test), {std::move(entry)});
 
   std::string key = shell_line(job_to_arguments(job)) + shell_line(test.labels);
   for (const auto& [property, value] : test.properties) key += shell_line({property, value});
   const auto open = open_.try_emplace(key, OpenBatch{std::move(job), std::move(test)}).first;
   open->second.entries.push_back(std::move(entry));
   if (open->second.entries.size() < most) return;
-  give_out_named(open->second);
+  emit_filtered(open->second);
   open_.erase(open);
 }
 
 void Batcher::finish() {
-  for (const auto& [key, open] : open_) give_out_named(open);
+  for (const auto& [key, open] : open_) emit_filtered(open);
   open_.clear();
 }
 
 /// CTest applies `-R` and `-E` to the batch's name, but the user means its cases. So the batch
 /// keeps only the cases that they name, and falls apart if its own name would not get through.
-void Batcher::give_out_named(const OpenBatch& open) const {
+void Batcher::emit_filtered(const OpenBatch& open) const {
   const auto& filters = run_.invocation.filters;
-  if (!filters || run_.invocation.reruns_failed) return give_out(open.job, open.test, open.entries);
+  if (!filters || run_.invocation.reruns_failed) return emit(open.job, open.test, open.entries);
   Entries named;
   std::copy_if(open.entries.begin(), open.entries.end(), std::back_inserter(named),
-               [](const Entry& entry) { return entry.is_named; });
+               [](const Entry& entry) { return entry.passes_name_filters; });
   if (named.empty()) {
     if (filters->asks_for_name(batch_name(batch_of(open.entries))))
-      give_out(open.job, open.test, open.entries);
+      emit(open.job, open.test, open.entries);
   } else if (!filters->has_name_patterns() || filters->matches_name(batch_name(batch_of(named)))) {
-    give_out(open.job, open.test, named);
+    emit(open.job, open.test, named);
   } else {
-    for (const Entry& entry : named) give_out(open.job, open.test, {entry});
+    for (const Entry& entry : named) emit(open.job, open.test, {entry});
   }
 }
 
-void Batcher::give_out(Job job, Test test, const Entries& entries) const {
+void Batcher::emit(Job job, Test test, const Entries& entries) const {
   constexpr double kLongestCTestTimeout = 1e7;
   const Batch batch = batch_of(entries);
   job.name = test.name = batch_name(batch);
@@ -113,8 +113,8 @@ void Batcher::give_out(Job job, Test test, const Entries& entries) const {
   sink_(test);
 }
 
-std::set<std::string> with_batches_opened(const std::set<std::string>& names,
-                                          const std::string& folder) {
+std::set<std::string> expand_batches(const std::set<std::string>& names,
+                                     const std::string& folder) {
   std::set<std::string> opened;
   for (const std::string& name : names) {
     const auto text = os::read_file_if_readable(batch_file(folder, name));

@@ -17,7 +17,7 @@ class Batcher {
   struct Entry {
     BatchMember member;
     std::optional<double> cost = {};
-    bool is_named = true;  ///< Whether `-R` and `-E` let the case through.
+    bool passes_name_filters = true;  ///< Whether `-R` and `-E` let the case through.
   };
 
   /// The batches' files go below the run's folder.
@@ -40,8 +40,8 @@ class Batcher {
     Entries entries = {};
   };
 
-  void give_out_named(const OpenBatch& open) const;
-  void give_out(Job job, Test test, const Entries& entries) const;
+  void emit_filtered(const OpenBatch& open) const;
+  void emit(Job job, Test test, const Entries& entries) const;
 
   const Matrix& matrix_;
   const CTestRun& run_;
@@ -51,7 +51,6 @@ class Batcher {
 };
 
 /// Returns `names`, with each batch that `folder` knows replaced by its cases.
-std::set<std::string> with_batches_opened(const std::set<std::string>& names,
-                                          const std::string& folder);
+std::set<std::string> expand_batches(const std::set<std::string>& names, const std::string& folder);
 
 }  // namespace gpu_sharding

@@ -62,7 +62,7 @@ class GuardMaker {
   }
 
   /// Returns the filters if a guard that they hide must stop the run, and else null.
-  const Filters* binding_filters() const {
+  const Filters* filters_if_must_run() const {
     return invocation_.must_run_a_test && invocation_.filters ? &*invocation_.filters : nullptr;
   }
 
@@ -83,7 +83,7 @@ class GuardMaker {
                 ? "\nTo plan without a GPU, set GPU_SHARDING_TARGET_CC or GPU_SHARDING_DEVICE."
                 : ""),
         labels);
-    const Filters* filters = binding_filters();
+    const Filters* filters = filters_if_must_run();
     if (guard.verdict == Verdict::Failed && filters != nullptr &&
         !filters->matches(guard.name, guard.labels) && selection_.asks_for_case_without_device)
       throw Error(guard.message);
@@ -153,7 +153,7 @@ class GuardMaker {
             labels);
     // -R may have asked for any of the unknown cases, so hiding the guard stops the run. An unbuilt
     // program is excused, because it is usual to build one program and run only its tests.
-    const Filters* filters = binding_filters();
+    const Filters* filters = filters_if_must_run();
     if (filters != nullptr && !filters->matches_name(guard.name) && !is_unbuilt)
       throw Error(guard.message);
   }

@@ -36,7 +36,7 @@ std::optional<FailedLog> FailedLog::find(const CTestRun& run) {
     if (contains(line, ":")) log.names_.insert(line.substr(line.find(':') + 1));
   }
   if (log.names_.empty()) return std::nullopt;
-  log.names_ = with_batches_opened(log.names_, run.folder);
+  log.names_ = expand_batches(log.names_, run.folder);
   return log;
 }
 

@@ -120,7 +120,7 @@ class CaseSelector {
     const CaseLabels::Match labels = labels_.in_own_shards(current, planned);
     if (!labels.passes) return;
     if (invocation_.filters && matches_name(current)) selection_.matches_a_case = true;
-    if (!is_named(current)) return;
+    if (!passes_name_filters(current)) return;
     matrix_.expected.push_back({current.number(), labels.list});
     selection_.expected_hash = scramble(selection_.expected_hash ^ planned.name_hash);
   }
@@ -129,18 +129,21 @@ class CaseSelector {
     const CaseLabels::Match labels = labels_.of_enabled(current, planned);
     if (narrows_ && !labels.passes) return;
     // A case of a batch stays, because -R may name the batch instead of the case.
-    if (narrows_ && !is_named(current) && batch_limit(plan_, current) == 1) return;
-    matrix_.registered.push_back({current.number(), labels.list, true, is_named(current)});
+    if (narrows_ && !passes_name_filters(current) && batch_limit(plan_, current) == 1) return;
+    matrix_.registered.push_back(
+        {current.number(), labels.list, true, passes_name_filters(current)});
   }
 
   void register_disabled(const Case& current, Skip skip) {
     const CaseLabels::Match labels = labels_.of_disabled(skip);
-    if (narrows_ && !(labels.passes && is_named(current))) return;
+    if (narrows_ && !(labels.passes && passes_name_filters(current))) return;
     matrix_.registered.push_back({current.number(), labels.list, false});
   }
 
   /// Under `--rerun-failed`, CTest goes by numbers and not by names.
-  bool is_named(const Case& current) { return invocation_.reruns_failed || matches_name(current); }
+  bool passes_name_filters(const Case& current) {
+    return invocation_.reruns_failed || matches_name(current);
+  }
 
   bool matches_name(const Case& current) {
     const auto& filters = invocation_.filters;

@@ -13,7 +13,7 @@ struct SelectedCase {
   uint32_t labels = 0;  ///< A position in `Selection::label_lists`.
   bool enabled = true;
   /// Whether `-R` and `-E` let its name through. CTest sees only a batch's name, so we apply them.
-  bool is_named = true;
+  bool passes_name_filters = true;
 };
 
 struct MatrixSelection {

@@ -61,7 +61,7 @@ void make_matrix_tests(const Selection& selection, const MatrixSelection& select
     }
     Batcher::Entry entry = batcher.entry_for(current, job);
     if (options.cost || plan.settings.timings) entry.cost = planned.cost;
-    entry.is_named = selected.is_named;
+    entry.passes_name_filters = selected.passes_name_filters;
     batcher.add(std::move(job), std::move(test), std::move(entry), batch_limit(plan, current));
   }
   batcher.finish();

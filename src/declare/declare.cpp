@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/suggest.h"
+#include "declare/helpers.h"
 #include "declare/names.h"
 #include "declare/options.h"
 #include "declare/parameters.h"
@@ -9,33 +10,10 @@
 #include "declare/signatures.h"
 #include "declare/sources.h"
 #include "declare/variants.h"
-#include "expr/builtins.h"
-#include "expr/parse.h"
 #include "settings/labels.h"
 
 namespace gpu_sharding {
 namespace {
-
-void add_helper(Definitions& helpers, const Arguments& arguments) {
-  arguments.require_one_of({"AS"});
-  const std::string& name = arguments.positionals()[0];
-  check_identifier(name, arguments.place());
-  Definition helper{{}, parse_expression(arguments.all("AS")[0], arguments.place("AS"))};
-  for (const std::string& argument : arguments.all("ARGS")) {
-    check_identifier(argument, arguments.place("ARGS"));
-    if (has(helper.arguments, argument)) {
-      throw Error(arguments.place("ARGS"), cat("the argument ", quote(argument), " is repeated"));
-    }
-    helper.arguments.push_back(argument);
-  }
-  // The same definition may come again, as when several directories include one file.
-  const Definition& kept = helpers.emplace(name, helper).first->second;
-  if (kept.arguments != helper.arguments || kept.body.text != helper.body.text ||
-      std::any_of(builtins().begin(), builtins().end(),
-                  [&](const Builtin& builtin) { return builtin.name == name; })) {
-    throw Error(arguments.place(), cat(quote(name), " is already defined"), "choose another name");
-  }
-}
 
 class SuiteBuilder {
  public:
@@ -128,7 +106,7 @@ class SuiteBuilder {
     switch (call.command()) {
       case Command::AddHarnessTests:
         return calls_of_matrix(call).add_source(
-            call, source_harness_cases(defaults_then(call), manifest_, discovery_));
+            call, source_harness_cases(defaults_and_own_call(call), manifest_, discovery_));
       case Command::Param: return add_parameter_call(calls_of_matrix(call), call);
       case Command::Variants: return calls_of_matrix(call).variants.push_back(&call);
       case Command::Level:
@@ -180,7 +158,7 @@ class SuiteBuilder {
 
   /// Returns the `gpu_sharding_defaults` calls that apply to `own`, from the top directory down,
   /// and then `own` itself.
-  std::vector<const Arguments*> defaults_then(const Arguments& own) const {
+  std::vector<const Arguments*> defaults_and_own_call(const Arguments& own) const {
     std::vector<const Arguments*> calls = {&own};
     for (std::optional<size_t> at = own.declaration().directory; at;
          at = manifest_.directories[*at].parent) {
@@ -215,8 +193,8 @@ class SuiteBuilder {
     Definitions derived;
     add_axes(matrix, derived, calls);
 
-    const std::vector<const Arguments*> option_calls = defaults_then(*calls.own);
-    const Arguments& ranks_call = nearest(option_calls, "RANKS");
+    const std::vector<const Arguments*> option_calls = defaults_and_own_call(*calls.own);
+    const Arguments& ranks_call = last_call_with(option_calls, "RANKS");
     if (ranks_call.has("RANKS")) add_ranks_parameter(matrix, derived, ranks_call);
 
     Scope scope(name, matrix.parameters, derived, helpers_, suite_.warnings);
@@ -259,22 +237,6 @@ Suite declare_suite(const Manifest& manifest, const Settings& settings,
 Suite declare_variant_matrices(const Manifest& manifest, const Settings& settings,
                                const Discovery& discovery, size_t directory) {
   return SuiteBuilder(manifest, settings, discovery).build(directory);
-}
-
-Expression declare_eval(const Manifest& manifest) {
-  Definitions helpers;
-  for (const Declaration& declaration : manifest.declarations) {
-    const Arguments arguments = read_arguments(declaration);
-    if (arguments.command() == Command::Define) add_helper(helpers, arguments);
-    if (arguments.command() != Command::Eval) continue;
-    const std::vector<Parameter> no_parameters;
-    const Definitions no_derived;
-    std::vector<Error> warnings;
-    const Place place{declaration.call, arguments.positionals()[0]};
-    return Scope("for parameters, it", no_parameters, no_derived, helpers, warnings)
-        .resolve(parse_expression(arguments.positionals()[1], place));
-  }
-  throw Error("the manifest has no gpu_sharding_eval() call");
 }
 
 }  // namespace gpu_sharding

@@ -15,8 +15,4 @@ Suite declare_suite(const Manifest& manifest, const Settings& settings, const Di
 Suite declare_variant_matrices(const Manifest& manifest, const Settings& settings,
                                const Discovery& discovery, size_t directory);
 
-/// Returns the expression of the manifest's last call, which is `gpu_sharding_eval`, resolved
-/// against the helpers before it.
-Expression declare_eval(const Manifest& manifest);
-
 }  // namespace gpu_sharding

@@ -11,7 +11,7 @@ namespace {
 std::string safe_text(std::string_view text) {
   std::string safe;
   for (const char c : text) {
-    if (!continues_character(c)) safe += is_made_of_word_and({&c, 1}, "./=,:-") ? c : '_';
+    if (!continues_character(c)) safe += has_only_word_characters_or({&c, 1}, "./=,:-") ? c : '_';
   }
   return safe;
 }

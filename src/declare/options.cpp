@@ -99,7 +99,8 @@ void read_properties(Options& options, const Arguments& call) {
 
 }  // namespace
 
-const Arguments& nearest(const std::vector<const Arguments*>& calls, std::string_view keyword) {
+const Arguments& last_call_with(const std::vector<const Arguments*>& calls,
+                                std::string_view keyword) {
   const auto found = std::find_if(calls.rbegin(), calls.rend(),
                                   [&](const Arguments* call) { return call->has(keyword); });
   return found == calls.rend() ? *calls.back() : **found;
@@ -126,7 +127,7 @@ void add_programs(Matrix& matrix, const Arguments& call) {
   for (size_t i = 0; i < words.size(); ++i) {
     std::string_view name = words[i];
     const bool is_file = strip_prefix(name, "$<TARGET_FILE:") && strip_suffix(name, ">");
-    if ((i == 0 || is_file) && is_made_of_word_and(name, ".:+-"))
+    if ((i == 0 || is_file) && has_only_word_characters_or(name, ".:+-"))
       matrix.programs.emplace_back(name);
   }
 }
@@ -169,27 +170,28 @@ Options read_options(const std::vector<const Arguments*>& calls, const Context& 
     read_properties(options, *call);
   }
   for (const auto& [keyword, member] : kQuantities) {
-    const Arguments& call = nearest(calls, keyword);
+    const Arguments& call = last_call_with(calls, keyword);
     if (const auto text = call.one(keyword)) {
       options.*member = std::make_shared<const Expression>(
           context.scope.resolve(parse_expression(*text, call.place(keyword))));
     }
   }
-  if (const Arguments& call = nearest(calls, "WORKING_DIRECTORY"); call.has("WORKING_DIRECTORY")) {
+  if (const Arguments& call = last_call_with(calls, "WORKING_DIRECTORY");
+      call.has("WORKING_DIRECTORY")) {
     options.working_directory = read_template(call.all_evaluated("WORKING_DIRECTORY").back(),
                                               call.place("WORKING_DIRECTORY"), context);
   }
   keep_nearest_share(options, calls);
-  read_mpiexec(options, nearest(calls, "MPI"));
-  options.pass_match = read_regex(nearest(calls, "PASS_MATCH"), "PASS_MATCH");
-  options.fail_match = read_regex(nearest(calls, "FAIL_MATCH"), "FAIL_MATCH");
+  read_mpiexec(options, last_call_with(calls, "MPI"));
+  options.pass_match = read_regex(last_call_with(calls, "PASS_MATCH"), "PASS_MATCH");
+  options.fail_match = read_regex(last_call_with(calls, "FAIL_MATCH"), "FAIL_MATCH");
   // A case that CTest fails must be recorded as failed too.
   for (const std::string& pattern : options.listed("FAIL_REGULAR_EXPRESSION")) {
     if (pattern.empty()) continue;
     at_place(calls.back()->place("PROPERTIES"), [&] { return Regex(pattern); });
     options.fail_match = options.fail_match ? cat(*options.fail_match, "|", pattern) : pattern;
   }
-  const Arguments& skip_call = nearest(calls, "SKIP_RETURN_CODE");
+  const Arguments& skip_call = last_call_with(calls, "SKIP_RETURN_CODE");
   if (const auto code = skip_call.one("SKIP_RETURN_CODE")) {
     options.skip_code = read_exit_code(*code, skip_call.place("SKIP_RETURN_CODE"));
   }

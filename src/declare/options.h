@@ -5,7 +5,8 @@
 namespace gpu_sharding {
 
 /// Returns the last of the calls that has the keyword, or else the last of all.
-const Arguments& nearest(const std::vector<const Arguments*>& calls, std::string_view keyword);
+const Arguments& last_call_with(const std::vector<const Arguments*>& calls,
+                                std::string_view keyword);
 
 /// Gives a matrix with `RANKS` the derived parameter `ranks`, unless it has one of that name.
 void add_ranks_parameter(const Matrix& matrix, Definitions& derived, const Arguments& call);

@@ -83,7 +83,8 @@ SourcedAxis source_harness_cases(const std::vector<const Arguments*>& calls,
                 call.declaration().emulator};
   const Strings extra = call.all_evaluated("EXTRA_ARGS");
   std::copy_if(extra.begin(), extra.end(), std::back_inserter(lister.process.command), is_constant);
-  const Strings working = nearest(calls, "WORKING_DIRECTORY").all_evaluated("WORKING_DIRECTORY");
+  const Strings working =
+      last_call_with(calls, "WORKING_DIRECTORY").all_evaluated("WORKING_DIRECTORY");
   if (!working.empty() && is_constant(working.back()))
     lister.directory = resolved(working.back(), lister.directory);
   return try_listing(names, call.place(), [&] {

@@ -152,14 +152,14 @@ void Arch::read_ascend(std::string_view typed) {
   std::string_view model = typed.substr(std::string_view("ascend").size());
   const std::string spelling = "Ascend" + upper(model);
   const bool wildcard = strip_suffix(model, "*");
-  if (!is_made_of_word_and(model, "-") || !(wildcard || is_digits(model.substr(0, 3)))) {
+  if (!has_only_word_characters_or(model, "-") || !(wildcard || is_digits(model.substr(0, 3)))) {
     refuse_arch(typed);
   }
   form_ = Chips{Vendor::Ascend, {text_}, {}};
   text_ = spelling;
 }
 
-bool Arch::matches(const Device& device, const std::optional<Capability>& only_spelling) const {
+bool Arch::matches(const Device& device, const std::optional<Capability>& exact_spelling) const {
   if (const auto* vendor = std::get_if<Vendor>(&form_)) return *vendor == device.vendor;
   if (const auto* chips = std::get_if<Chips>(&form_)) {
     if (chips->vendor != device.vendor) return false;
@@ -177,7 +177,7 @@ bool Arch::matches(const Device& device, const std::optional<Capability>& only_s
     return range->first <= *cc && *cc <= range->last;
   }
   const auto& exact = std::get<Capability>(form_);
-  return only_spelling ? exact == *only_spelling : capability_runs_on(exact, *cc);
+  return exact_spelling ? exact == *exact_spelling : capability_runs_on(exact, *cc);
 }
 
 Vendor vendor_of_arch(std::string_view arch) {

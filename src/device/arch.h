@@ -32,9 +32,9 @@ class Arch {
   /// Throws with a suggestion if the architecture is unknown.
   explicit Arch(std::string_view typed);
 
-  /// Says whether the entry covers the device. With `only_spelling`, an entry that names one exact
+  /// Says whether the entry covers the device. With `exact_spelling`, an entry that names one exact
   /// NVIDIA architecture matches only if it is that spelling.
-  bool matches(const Device& device, const std::optional<Capability>& only_spelling = {}) const;
+  bool matches(const Device& device, const std::optional<Capability>& exact_spelling = {}) const;
 
   /// Returns the entry in its usual spelling.
   const std::string& text() const { return text_; }

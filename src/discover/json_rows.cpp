@@ -25,7 +25,7 @@ Cell cell_of(const Json& json) {
 
 class RowReader {
  public:
-  explicit RowReader(const Strings& names) : table_{names, {}}, chosen_(!names.empty()) {}
+  explicit RowReader(const Strings& names) : table_{names, {}}, names_given_(!names.empty()) {}
 
   void add(const char* unit, size_t number, const std::function<Json()>& row) {
     try {
@@ -41,7 +41,7 @@ class RowReader {
  private:
   void add(const Json& row) {
     const size_t width = table_.names.size();
-    if (row.is_object() || !chosen_) return add_object(row.object());
+    if (row.is_object() || !names_given_) return add_object(row.object());
     if (width == 1) {
       table_.cells.push_back(
           cell_of(row.is_array() && row.array().size() == 1 ? row.array()[0] : row));
@@ -58,7 +58,7 @@ class RowReader {
     const bool first = table_.names.empty();
     for (const auto& [key, value] : members) {
       if (first) table_.names.push_back(key);
-      if (!chosen_ && !has(table_.names, key)) {
+      if (!names_given_ && !has(table_.names, key)) {
         throw Error(cat("the first row has no ", quote(key)),
                     "give every row the same keys, or name the wanted ones before FILE");
       }
@@ -72,7 +72,7 @@ class RowReader {
   }
 
   Table table_;
-  bool chosen_;  ///< Whether the caller gave the names.
+  bool names_given_;  ///< Whether the caller gave the names.
 };
 
 const Json::Array& rows_of(const Json& document) {

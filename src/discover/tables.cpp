@@ -30,7 +30,7 @@ Table with_columns(const Table& table, const Strings& names) {
   return chosen;
 }
 
-Table with_rows(Table table) {
+Table require_rows(Table table) {
   if (table.cells.empty())
     throw Error("it has no rows", "a matrix without cases would test nothing");
   return table;
@@ -53,7 +53,7 @@ Table parse_file(const std::string& path, const Strings& names) {
 
 Table read_table_file(const std::string& path, const Strings& names) {
   try {
-    return with_rows(parse_file(path, names));
+    return require_rows(parse_file(path, names));
   } catch (Error& error) {
     if (os::is_file(path)) error.message = cat(path, ": ", error.message);
     throw;
@@ -63,7 +63,7 @@ Table read_table_file(const std::string& path, const Strings& names) {
 Table read_printed_rows(const Lister& lister, const Strings& names, double timeout) {
   const std::string output = run_lister(lister, timeout);
   try {
-    return with_rows(parse_json_lines(output, names));
+    return require_rows(parse_json_lines(output, names));
   } catch (const Error& error) {
     throw Error(cat("the output of '", shell_line(lister.process.command), "': ", error.message),
                 error.hint.empty()

@@ -40,8 +40,8 @@ class Evaluator {
       case Kind::Unary: return apply_unary(node.operators[0], value_of(children[0]));
       case Kind::Arithmetic: return arithmetic(node);
       case Kind::Comparison: return Value::of_bool(comparison(node));
-      case Kind::And: return first_that_is(false, children);
-      case Kind::Or: return first_that_is(true, children);
+      case Kind::And: return short_circuit(false, children);
+      case Kind::Or: return short_circuit(true, children);
       case Kind::Conditional: return value_of(children[value_of(children[1]).truthy() ? 0 : 2]);
       case Kind::Index: {
         const Value sequence = value_of(children[0]);
@@ -92,7 +92,7 @@ class Evaluator {
 
   /// Returns the first value that has this truth, or else the last value, as Python's `and` and
   /// `or` do.
-  Value first_that_is(bool truth, const std::vector<Node>& nodes) {
+  Value short_circuit(bool truth, const std::vector<Node>& nodes) {
     Value value;
     for (const Node& node : nodes) {
       value = value_of(node);

@@ -79,7 +79,7 @@ class ContentsGatherer {
       errors_.attempt([&, &at = place, &text = path] { check(text, at); });
     for (const auto& [typed, place] : relative_) {
       const std::string path = os::absolute_path(typed);
-      if (is_carried(path) || !os::is_file(path)) continue;
+      if (is_installed(path) || !os::is_file(path)) continue;
       contents_.warnings.emplace_back(place,
                                       cat("a case may read ", path, ", which is not installed"),
                                       cat("if it does, ", kFilesHint));
@@ -178,7 +178,7 @@ class ContentsGatherer {
   void mention(const std::string& path, const Place& place) { mentioned_.try_emplace(path, place); }
 
   /// Says whether the path is installed, by itself or with a folder above it.
-  bool is_carried(std::string path) const {
+  bool is_installed(std::string path) const {
     for (; path.size() > 1; path = os::parent_path(path)) {
       if (contents_.files.count(path) != 0) return true;
     }
@@ -189,7 +189,7 @@ class ContentsGatherer {
   /// but only warns of a folder or a missing file in the build tree, which the cases may write.
   void check(const std::string& typed, const Place& place) {
     const std::string path = os::absolute_path(typed);
-    if (is_carried(path)) return;
+    if (is_installed(path)) return;
     const auto next = contents_.files.lower_bound(path + "/");
     const bool holds_contents = next != contents_.files.end() && is_at_or_below(*next, path);
     const bool is_folder = os::is_folder(path);
@@ -213,7 +213,7 @@ class ContentsGatherer {
   void check_whole(const std::string& folder, const Place& place) {
     if (os::is_file(folder + "/CMakeLists.txt")) return;  // It has sources, and not only data.
     for (const std::string& path : os::files_below(folder)) {
-      if (is_carried(path)) continue;
+      if (is_installed(path)) continue;
       contents_.warnings.emplace_back(place, cat(folder, " is installed in part, without ", path),
                                       cat("if the cases read all of it, ", kFilesHint));
       return;

@@ -30,7 +30,7 @@ class BatchRunner {
     for (std::vector<Batch> waiting = {batch}; !waiting.empty();) {
       const Batch current = std::move(waiting.back());
       waiting.pop_back();
-      const Batch rest = settle(current, run_process(current));
+      const Batch rest = judge_finished_cases(current, run_process(current));
       if (rest.size() == current.size()) {
         const auto middle = rest.begin() + static_cast<std::ptrdiff_t>(rest.size() / 2);
         waiting.emplace_back(middle, rest.end());
@@ -46,12 +46,12 @@ class BatchRunner {
     const os::TemporaryFolder scratch;
     const Process process = harness_.command(job_.process_of(0), batch, scratch.path());
     ProcessLog log(harness_.reader(batch, scratch.path()));
-    bool moved_on = false;
+    bool made_progress = false;
     os::Supervision supervision{job_.timeout, [&](size_t, std::string_view piece) {
                                   listener_.print(piece);
-                                  moved_on = log.add_output(piece) || moved_on;
+                                  made_progress = log.add_output(piece) || made_progress;
                                 }};
-    supervision.restarts_clock = [&] { return std::exchange(moved_on, false); };
+    supervision.restarts_clock = [&] { return std::exchange(made_progress, false); };
     os::Ending ending = run_({process.command, process.environment, job_.directory}, supervision);
     if (!log.output().empty() && log.output().back() != '\n') listener_.print("\n");
     log.finish();
@@ -59,7 +59,7 @@ class BatchRunner {
   }
 
   /// Judges each case of which the process has told enough, and returns the others.
-  Batch settle(const Batch& batch, const FinishedProcess& process) const {
+  Batch judge_finished_cases(const Batch& batch, const FinishedProcess& process) const {
     Batch rest;
     bool any_failed = false;
     for (const BatchMember& member : batch) {

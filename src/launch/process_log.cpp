@@ -12,17 +12,17 @@ void ProcessLog::finish() {
 }
 
 bool ProcessLog::apply(Events events) {
-  bool moved_on = false;
+  bool made_progress = false;
   for (Event& event : events) {
     if (const auto* began = std::get_if<CaseBegan>(&event)) {
       running_ = began->id;
       spans_[began->id] = {began->offset, std::string::npos};
-      moved_on = true;
+      made_progress = true;
     } else if (auto* ended = std::get_if<CaseEnded>(&event)) {
       running_.reset();
       spans_[ended->id].end = ended->offset;
       keep_worse(std::move(*ended));
-      moved_on = true;
+      made_progress = true;
     } else if (const auto* failed = std::get_if<GroupFailed>(&event)) {
       in_failed_groups_.insert(failed->id);
     } else {
@@ -32,7 +32,7 @@ bool ProcessLog::apply(Events events) {
         keep_worse(std::move(reported));
     }
   }
-  return moved_on;
+  return made_progress;
 }
 
 /// Two cases can have one id, and then a failure of either counts.

@@ -33,7 +33,7 @@ std::optional<std::string> read_file_if_readable(const std::string& path) {
 }
 
 std::string read_text_file(const std::string& path) {
-  return decode_marked(read_file(path));
+  return decode_by_byte_order_mark(read_file(path));
 }
 
 std::string read_first_line(const std::string& path) {
@@ -45,7 +45,7 @@ std::string read_first_line(const std::string& path) {
     if (piece->empty()) break;
     content += *piece;
   }
-  return decode_marked(content.substr(0, content.find('\n')));
+  return decode_by_byte_order_mark(content.substr(0, content.find('\n')));
 }
 
 std::string read_head(const std::string& path, size_t size) {

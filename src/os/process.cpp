@@ -27,7 +27,7 @@ class Supervisor {
  public:
   explicit Supervisor(const Supervision& supervision)
       : supervision_(supervision), deadline_(supervision.timeout) {
-    if (deadline_) unfinished_ = TimedOut{*deadline_};
+    if (deadline_) ending_at_deadline_ = TimedOut{*deadline_};
     adopt_orphans();
   }
 
@@ -46,7 +46,7 @@ class Supervisor {
     std::vector<Ending> endings;
     for (size_t i = 0; i < children_.size(); ++i) {
       drain(i);
-      endings.push_back(children_[i].ending.value_or(unfinished_));
+      endings.push_back(children_[i].ending.value_or(ending_at_deadline_));
     }
     return endings;
   }
@@ -120,7 +120,7 @@ class Supervisor {
     const auto patience = supervision_.on_end ? supervision_.on_end(index, ending) : std::nullopt;
     if (patience && (!deadline_ || elapsed() + *patience < *deadline_ || *patience == 0)) {
       deadline_ = elapsed() + *patience;
-      unfinished_ = Stopped{};
+      ending_at_deadline_ = Stopped{};
     }
   }
 
@@ -150,7 +150,8 @@ class Supervisor {
   const double started_ = monotonic_seconds();
   std::vector<Child> children_;
   std::optional<double> deadline_;  ///< It is in seconds since `started_`.
-  Ending unfinished_ = Stopped{};   ///< The ending of the commands that still run at the deadline.
+  Ending ending_at_deadline_ =
+      Stopped{};  ///< The ending of the commands that still run at the deadline.
   bool stopping_ = false;
   std::optional<int> interrupt_;
 };

@@ -99,7 +99,7 @@ std::optional<Decision> RuleEvaluator::bar_by_machine(const Case& current) {
   if (result_.archs.empty() && own && (!own->inherited || demand_of(current).gpus > 0)) {
     result_.archs.push_back(&*own);
   }
-  const bool imagined = machine_.basis == Machine::Basis::Imagined;
+  const bool imagined = machine_.basis == Machine::Basis::AnyDevice;
   for (const ArchList* list : result_.archs) {
     result_.groups &= groups_matching(*list);
     if (result_.groups == 0 && !imagined) return Decision{Rule::Arch, &list->place};
@@ -159,7 +159,7 @@ GroupSet RuleEvaluator::groups_matching(const ArchList& list) {
   const auto [entry, is_new] = matching_.try_emplace(&list, 0);
   for (size_t group = 0; is_new && group < machine_.groups.size(); ++group) {
     for (const Arch& arch : list.archs) {
-      if (arch.matches(machine_.groups[group].device, machine_.only_spelling)) {
+      if (arch.matches(machine_.groups[group].device, machine_.exact_spelling)) {
         entry->second |= GroupSet{1} << group;
       }
     }

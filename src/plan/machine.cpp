@@ -56,14 +56,14 @@ bool Machine::has_lost_a_vendor() const {
 
 std::string Machine::name() const {
   if (basis != Basis::Assumed) return description();
-  return "capability " + (only_spelling ? only_spelling->text() : devices[0].arch);
+  return "capability " + (exact_spelling ? exact_spelling->text() : devices[0].arch);
 }
 
 std::string Machine::description() const {
   if (basis == Basis::Assumed) return "no GPU found; planning for " + name();
   Strings parts;
   for (const DeviceGroup& group : groups) {
-    const std::string arch = only_spelling ? only_spelling->text() : group.device.arch;
+    const std::string arch = exact_spelling ? exact_spelling->text() : group.device.arch;
     parts.push_back(
         cat(group.ids.size(), " x ", group.device.name.value_or("GPU"), " (", arch, ")"));
   }
@@ -80,7 +80,7 @@ Machine make_machine(Profile profile, const Settings& settings) {
   Machine machine;
   machine.devices = std::move(profile.devices);
   machine.problems = std::move(profile.problems);
-  machine.only_spelling = settings.runtime_sm;
+  machine.exact_spelling = settings.runtime_sm;
   if (const auto cc = settings.runtime_sm ? settings.runtime_sm->cc : settings.target_cc) {
     machine.devices = as_capability(machine.devices, *cc);
     if (machine.devices.empty()) {
@@ -94,7 +94,7 @@ Machine make_machine(Profile profile, const Settings& settings) {
 }
 
 Machine while_configuring(Machine machine) {
-  if (machine.devices.empty()) machine.basis = Machine::Basis::Imagined;
+  if (machine.devices.empty()) machine.basis = Machine::Basis::AnyDevice;
   machine.forgives_unknown_facts = machine.basis != Machine::Basis::Found;
   return machine;
 }

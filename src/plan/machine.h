@@ -20,14 +20,14 @@ struct Machine {
     Assumed,  ///< It has one device, of the capability that the settings name.
     /// It has no device, but every case counts as fitting. Configuring uses this on a machine
     /// without a GPU, to evaluate every rule and give a useful summary.
-    Imagined,
+    AnyDevice,
   };
 
   Basis basis = Basis::Found;
   std::vector<Device> devices;
   std::vector<DeviceGroup> groups;
   std::vector<Problem> problems;
-  std::optional<Capability> only_spelling;  ///< The value of `RUNTIME_SM`; see `Arch::matches`.
+  std::optional<Capability> exact_spelling;  ///< The value of `RUNTIME_SM`; see `Arch::matches`.
   /// Whether a case that needs an unknown device fact is left out, instead of being an error.
   bool forgives_unknown_facts = false;
 

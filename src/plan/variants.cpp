@@ -51,7 +51,7 @@ std::string variant_target(const Case& current) {
     const bool is_tuple = contains(part, ",") && is_digits(replace_all(part, ",", ""));
     // The tuple (1,2) is written `1x2`, so a value that is really `1x2` needs the hash.
     faithful =
-        faithful && (is_tuple || (is_made_of_word_and(part, "-") &&
+        faithful && (is_tuple || (has_only_word_characters_or(part, "-") &&
                                   !(contains(part, "x") && is_digits(replace_all(part, "x", "")))));
     for (char& c : part) {
       if (!is_word_character(c) && c != '-') c = c == ',' ? 'x' : '_';

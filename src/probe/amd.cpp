@@ -57,7 +57,7 @@ class HipDevice {
     device.name = text_from(
         [&](char* out, int size) { return hip_.call("hipDeviceGetName", out, size, ordinal_); });
     size_t bytes = 0;
-    device.memory = fact_if(hip_.call("hipDeviceTotalMem", &bytes, ordinal_), bytes);
+    device.memory = positive_if_ok(hip_.call("hipDeviceTotalMem", &bytes, ordinal_), bytes);
     device.sm_count = fact(HipAttribute::ComputeUnits);
     device.clock_hz = fact(HipAttribute::ClockKilohertz, 1000);
     device.memory_clock_hz = fact(HipAttribute::MemoryClockKilohertz, 1000);
@@ -90,7 +90,7 @@ class HipDevice {
 
   std::optional<int64_t> fact(HipAttribute which, int64_t unit = 1) const {
     int value = 0;
-    return fact_if(attribute(which, value), value, unit);
+    return positive_if_ok(attribute(which, value), value, unit);
   }
 
   const os::Library& hip_;

@@ -22,7 +22,7 @@ std::optional<int64_t> amd_smi_clock(const PciAddress& address, SmiClock which) 
   // `amdsmi_clk_info_t` has changed, but `max_clk` has stayed its third member.
   std::array<uint32_t, 64> info{};
   const auto status = smi.call("amdsmi_get_clock_info", handle, which, info.data());
-  return info[2] == UINT32_MAX ? std::nullopt : fact_if(status, info[2], 1'000'000);
+  return info[2] == UINT32_MAX ? std::nullopt : positive_if_ok(status, info[2], 1'000'000);
 }
 
 std::optional<int64_t> rocm_smi_clock(const PciAddress& address, SmiClock which) {
@@ -43,7 +43,7 @@ std::optional<int64_t> rocm_smi_clock(const PciAddress& address, SmiClock which)
     std::array<uint64_t, 64> words{};
     const auto status = smi.call("rsmi_dev_gpu_clk_freq_get", index, which, words.data());
     if (words[1] == UINT32_MAX || words[1] < words.size()) words[1] = 0;
-    return fact_if(status, *std::max_element(words.begin() + 1, words.end()));
+    return positive_if_ok(status, *std::max_element(words.begin() + 1, words.end()));
   }
   return std::nullopt;
 }

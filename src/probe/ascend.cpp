@@ -26,7 +26,7 @@ std::optional<int64_t> selected_memory(const os::Library& acl, int32_t ordinal) 
   size_t total = 0;
   const auto status = acl.call("aclrtGetMemInfo", kAclHighBandwidthMemory, &free_bytes, &total);
   acl.call("aclrtResetDevice", ordinal);
-  return fact_if(status, total);
+  return positive_if_ok(status, total);
 }
 
 }  // namespace
@@ -53,8 +53,8 @@ Profile probe_ascend() {
   for (int32_t ordinal = 0; ordinal < static_cast<int32_t>(count); ++ordinal) {
     const auto attribute = [&](AclAttribute which) {
       int64_t value = 0;
-      return fact_if(acl.call("aclrtGetDeviceInfo", static_cast<uint32_t>(ordinal), which, &value),
-                     value);
+      return positive_if_ok(
+          acl.call("aclrtGetDeviceInfo", static_cast<uint32_t>(ordinal), which, &value), value);
     };
     Device& device = profile.devices.emplace_back();
     device.vendor = Vendor::Ascend;

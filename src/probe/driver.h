@@ -34,7 +34,8 @@ Problem call_problem(Vendor vendor, const char* call, std::optional<int> status,
 /// Returns `value` times `unit`, or nothing unless the call succeeded and the value is positive.
 /// `value` is a reference, so that the call which gives `status` may fill it in.
 template <class Number>
-std::optional<int64_t> fact_if(std::optional<int> status, const Number& value, int64_t unit = 1) {
+std::optional<int64_t> positive_if_ok(std::optional<int> status, const Number& value,
+                                      int64_t unit = 1) {
   if (status != 0 || value <= 0) return std::nullopt;
   return static_cast<int64_t>(value) * unit;
 }

@@ -71,7 +71,7 @@ void add_cuda_device(Profile& profile, const os::Library& cuda, int ordinal) {
   }
   const auto attribute = [&](CudaAttribute which, int64_t unit = 1) {
     int value = 0;
-    return fact_if(cuda.call("cuDeviceGetAttribute", &value, which, handle), value, unit);
+    return positive_if_ok(cuda.call("cuDeviceGetAttribute", &value, which, handle), value, unit);
   };
   Device& device = profile.devices.emplace_back();
   device.id = cat(ordinal);
@@ -85,7 +85,7 @@ void add_cuda_device(Profile& profile, const os::Library& cuda, int ordinal) {
   device.shared_memory_per_block = attribute(CudaAttribute::SharedMemoryPerBlock);
   device.integrated = attribute(CudaAttribute::Integrated).has_value();
   size_t bytes = 0;
-  device.memory = fact_if(cuda.call("cuDeviceTotalMem_v2", &bytes, handle), bytes);
+  device.memory = positive_if_ok(cuda.call("cuDeviceTotalMem_v2", &bytes, handle), bytes);
   if (!device.memory && device.integrated) device.memory = os::system_memory();
 
   // For a MIG instance the first call gives its own UUID, and the second its card's.

@@ -26,8 +26,8 @@ Problem nvml_problem(const char* call, std::optional<int> status) {
 void complete_device(Device& device, const os::Library& nvml, void* handle) {
   const auto clock = [&](NvmlClock which) {
     unsigned megahertz = 0;
-    return fact_if(nvml.call("nvmlDeviceGetMaxClockInfo", handle, which, &megahertz), megahertz,
-                   1'000'000);
+    return positive_if_ok(nvml.call("nvmlDeviceGetMaxClockInfo", handle, which, &megahertz),
+                          megahertz, 1'000'000);
   };
   if (!device.clock_hz) device.clock_hz = clock(NvmlClock::Sm);
   if (!device.memory_clock_hz) device.memory_clock_hz = clock(NvmlClock::Memory);
@@ -38,12 +38,13 @@ void complete_device(Device& device, const os::Library& nvml, void* handle) {
   }
   std::array<unsigned long long, 3> total_free_used{};
   if (!device.memory) {
-    device.memory = fact_if(nvml.call("nvmlDeviceGetMemoryInfo", handle, total_free_used.data()),
-                            total_free_used[0]);
+    device.memory = positive_if_ok(
+        nvml.call("nvmlDeviceGetMemoryInfo", handle, total_free_used.data()), total_free_used[0]);
   }
   unsigned bits = 0;
   if (!device.memory_bus_bits && !device.mig) {
-    device.memory_bus_bits = fact_if(nvml.call("nvmlDeviceGetMemoryBusWidth", handle, &bits), bits);
+    device.memory_bus_bits =
+        positive_if_ok(nvml.call("nvmlDeviceGetMemoryBusWidth", handle, &bits), bits);
   }
 }
 

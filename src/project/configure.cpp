@@ -2,6 +2,7 @@
 
 #include "base/cmake_code.h"
 #include "declare/declare.h"
+#include "declare/helpers.h"
 #include "device/profile.h"
 #include "expr/evaluate.h"
 #include "os/files.h"
@@ -42,7 +43,7 @@ std::string variables_code(const std::string& manifest_path) {
   for (const Device& device : machine.devices) {
     if (machine.basis == Machine::Basis::Found) names.push_back(device.name.value_or(device.arch));
     const std::string arch =
-        machine.only_spelling ? machine.only_spelling->text() : split(device.arch, ':')[0];
+        machine.exact_spelling ? machine.exact_spelling->text() : split(device.arch, ':')[0];
     if (!has(archs[device.vendor], arch)) archs[device.vendor].push_back(arch);
   }
   std::string code;

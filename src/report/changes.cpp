@@ -37,7 +37,7 @@ Levels planned_levels(const Plan& plan) {
   return levels;
 }
 
-struct Portion {
+struct CasesAndSeconds {
   Strings names;
   double seconds = 0;
 
@@ -47,8 +47,8 @@ struct Portion {
   }
 };
 
-Portion without(const LevelCases& cases, const LevelCases& others) {
-  Portion portion;
+CasesAndSeconds without(const LevelCases& cases, const LevelCases& others) {
+  CasesAndSeconds portion;
   for (const auto& [name, seconds] : cases) {
     if (others.count(name) != 0) continue;
     portion.names.push_back(name);
@@ -57,7 +57,7 @@ Portion without(const LevelCases& cases, const LevelCases& others) {
   return portion;
 }
 
-std::string portion_lines(const std::string& verb, const Portion& portion) {
+std::string portion_lines(const std::string& verb, const CasesAndSeconds& portion) {
   constexpr size_t kMostNames = 5;
   if (portion.names.empty()) return "";
   return cat("  ", verb, " ", portion.text(), "\n",
@@ -78,15 +78,15 @@ Changes changes_since(const Json& saved_list, const Plan& plan, Style style) {
   std::string text;
   Json::Object json;
   for (const std::string& level : names) {
-    const Portion was = without(before[level], {});
-    const Portion is = without(after[level], {});
-    const Portion added = without(after[level], before[level]);
-    const Portion removed = without(before[level], after[level]);
+    const CasesAndSeconds was = without(before[level], {});
+    const CasesAndSeconds is = without(after[level], {});
+    const CasesAndSeconds added = without(after[level], before[level]);
+    const CasesAndSeconds removed = without(before[level], after[level]);
     const bool same = added.names.empty() && removed.names.empty() && was.text() == is.text();
     text += cat(style.strong(level), ": ", same ? "unchanged, " : was.text() + " before, now ",
                 is.text(), "\n", portion_lines(style.good("adds"), added),
                 portion_lines(style.bad("removes"), removed));
-    const auto totals = [](const Portion& all) {
+    const auto totals = [](const CasesAndSeconds& all) {
       return Json::Object{{"cases", all.names.size()}, {"seconds", all.seconds}};
     };
     json.emplace_back(level, Json::Object{{"before", totals(was)},

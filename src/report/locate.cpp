@@ -79,7 +79,7 @@ class CMakeScanner {
 /// call's own command must have no other literal argument, and then gets `kSameCommand` on top,
 /// which is large enough to beat any count. Another command may be the user's wrapper around the
 /// call, unless it is one of ours or a common command of CMake's.
-size_t fit(const WrittenCall& written, const Call& call) {
+size_t match_score(const WrittenCall& written, const Call& call) {
   size_t shared = 0;
   size_t foreign = 0;
   for (const std::string& argument : written.arguments) {
@@ -111,13 +111,13 @@ std::optional<size_t> find_line(std::string_view source, const Call& call) {
   size_t best = 1;
   std::vector<size_t> lines;
   for (const WrittenCall& written : CMakeScanner(source).calls()) {
-    const size_t score = fit(written, call);
+    const size_t score = match_score(written, call);
     if (score > best) lines.clear();
     if (score >= best) lines.push_back(written.line);
     best = std::max(best, score);
   }
   if (lines.empty()) return std::nullopt;
-  return lines[std::min(call.earlier_twins, lines.size() - 1)];
+  return lines[std::min(call.identical_calls_before, lines.size() - 1)];
 }
 
 std::string file_and_line(const Call& call) {

@@ -26,11 +26,11 @@ Strings runnable_archs(const Machine& machine, const Eligibility& eligibility) {
     if ((eligibility.groups >> group & 1U) == 0) continue;
     const Device& device = machine.groups[group].device;
     if (eligibility.archs.empty()) {
-      add(machine.only_spelling ? machine.only_spelling->text() : device.arch);
+      add(machine.exact_spelling ? machine.exact_spelling->text() : device.arch);
       continue;
     }
     for (const Arch& arch : eligibility.archs.front()->archs) {
-      if (arch.matches(device, machine.only_spelling)) add(arch.text());
+      if (arch.matches(device, machine.exact_spelling)) add(arch.text());
     }
   }
   return archs;

@@ -103,7 +103,7 @@ Strings summary_lines(const Plan& plan, size_t plain_tests) {
 
   const uint32_t shards = settings.sharding.count;
   if (shards > 1) lines.back() += cat("; in ", shards, " shards");
-  if (plan.machine.basis == Machine::Basis::Imagined)
+  if (plan.machine.basis == Machine::Basis::AnyDevice)
     lines.back() += "; given a GPU that suits every case:";
   for (std::string& line : tally.cases > 0 ? coverage_lines(plan) : Strings())
     lines.push_back(std::move(line));

@@ -102,7 +102,7 @@ std::string FailureGroup::sentence() const {
   if (condition == "true") return cat("all ", count_of(cases, "case"), " fail");
   if (condition) return cat(share, fail, " where ", *condition);
   if (cases == 1) return "its one case fails";
-  return cat(follows_patterns ? count_of(failures.size(), "other case") : share, fail,
+  return cat(is_remainder ? count_of(failures.size(), "other case") : share, fail,
              ", with no pattern");
 }
 

@@ -12,7 +12,7 @@ struct FailureGroup {
   size_t cases = 0;  ///< How many of the cases that passed or failed satisfy the condition.
   std::vector<const MergedCase*> failures;
   /// Whether these are the failures that the matrix's patterns left over.
-  bool follows_patterns = false;
+  bool is_remainder = false;
   Strings remarks = {};  ///< What else they have in common, such as a GPU.
 
   /// Returns the failure that took the least time, which is the best one to reproduce.

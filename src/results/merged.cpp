@@ -35,7 +35,7 @@ class Merger {
     merged_.run = &run_;
     merged_.rerun_shards = reruns_.shards();
     for (const Journal& journal : run_.journals) {
-      if (!reruns_.replace_all_of(*journal.header)) merged_.journals.push_back(&journal);
+      if (!reruns_.is_wholly_replaced(*journal.header)) merged_.journals.push_back(&journal);
     }
     const Journal& reference = reference_among(merged_.journals);
     merged_.reference = reference.header.get();
@@ -71,7 +71,7 @@ class Merger {
       // CTest's list of failures can be older than the run, and so name cases that it never
       // planned.
       const bool may_be_stray = attempt.start->purpose == JournalHeader::Purpose::RerunCases ||
-                                reruns_.replace_all_of(*attempt.start);
+                                reruns_.is_wholly_replaced(*attempt.start);
       if (may_be_stray && attempt.outcome.verdict != Verdict::Failed) return;
       add_case({attempt.name, {}});
     }
@@ -85,8 +85,8 @@ class Merger {
       expected = merged_.roster.matrices[planned->matrix].is_fixture ? Expected::AtLeastOnce
                                                                      : Expected::Once;
     entry.history = history_of(attempts, expected, [&](const Attempt& attempt) {
-      return reruns_.replace_all_of(*attempt.start) ||
-             (planned && reruns_.replace(*attempt.start, planned->shard));
+      return reruns_.is_wholly_replaced(*attempt.start) ||
+             (planned && reruns_.is_replaced(*attempt.start, planned->shard));
     });
     ++merged_.counts[static_cast<size_t>(entry.verdict())];
   }

@@ -43,10 +43,10 @@ double log_choose(size_t all, size_t some) {
 /// with `kFalseAlarmRate` divided by the number of conditions of that size, which is Bonferroni's
 /// correction. The score is the logarithm of how far the probability lies below that threshold, so
 /// a condition is significant if its score is positive.
-class Search {
+class PatternSearch {
  public:
-  Search(const std::vector<Feature>& features, const std::vector<Observation>& observed,
-         const Positions& among)
+  PatternSearch(const std::vector<Feature>& features, const std::vector<Observation>& observed,
+                const Positions& among)
       : features_(features),
         observed_(observed),
         cases_(among.size()),
@@ -191,11 +191,11 @@ std::vector<Pattern> find_patterns(const Roster::Matrix& matrix,
     return {pattern_of({}, {}, observed, rest)};
 
   std::vector<size_t> indices;
-  for (const Observation& observation : observed) indices.push_back(observation.index);
+  for (const Observation& observation : observed) indices.push_back(observation.combination);
   const std::vector<Feature> features = features_of(matrix, indices);
   std::vector<Pattern> patterns;
   while (patterns.size() < kMostPatterns) {
-    const Terms terms = Search(features, observed, rest).best();
+    const Terms terms = PatternSearch(features, observed, rest).best();
     if (terms.empty()) break;
     patterns.push_back(pattern_of(terms, features, observed, rest));
   }

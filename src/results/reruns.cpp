@@ -23,7 +23,7 @@ bool went_well(const Journal& journal, uint32_t shard) {
 }
 
 /// Says whether a rerun selects what some shard did in its first start.
-bool joins_the_others(const JournalHeader& rerun, const Run& run) {
+bool matches_a_first_start(const JournalHeader& rerun, const Run& run) {
   return std::any_of(run.journals.begin(), run.journals.end(), [&](const Journal& other) {
     return other.header->purpose == JournalHeader::Purpose::First &&
            other.header->selection == rerun.selection;
@@ -36,7 +36,7 @@ bool replaces_shard(const JournalHeader& later, const Journal& earlier, uint32_t
   if (later.shard_count != before.shard_count || !has(later.shards, shard)) return false;
   const bool same_work = later.selection == before.selection || !before.alarms.empty();
   if (later.purpose == JournalHeader::Purpose::RerunShards)
-    return same_work || joins_the_others(later, run);
+    return same_work || matches_a_first_start(later, run);
   // Not every CI service says that a job is a retry. In a named run, a shard that went wrong and
   // starts again is taken to be one.
   return later.run && same_work && !went_well(earlier, shard);

@@ -12,11 +12,11 @@ class ShardReruns {
   explicit ShardReruns(const Run& run);
 
   /// Says whether a later start has replaced this shard of `start`.
-  bool replace(const JournalHeader& start, uint32_t shard) const {
+  bool is_replaced(const JournalHeader& start, uint32_t shard) const {
     return replaced_.count({&start, shard}) != 0;
   }
   /// Says whether later starts have replaced every shard of `start`.
-  bool replace_all_of(const JournalHeader& start) const {
+  bool is_wholly_replaced(const JournalHeader& start) const {
     return wholly_replaced_.count(&start) != 0;
   }
 

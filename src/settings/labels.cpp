@@ -34,7 +34,7 @@ void check_level_names(const Strings& levels) {
   Strings own_labels = skip_labels();
   own_labels.insert(own_labels.end(), {"large", "xfail", "shard_0_of_0"});
   for (const std::string& level : levels) {
-    if (level.empty() || !is_letter(level[0]) || !is_made_of_word_and(level, "-")) {
+    if (level.empty() || !is_letter(level[0]) || !has_only_word_characters_or(level, "-")) {
       throw Error(cat(quote(level), " cannot be a level's name"),
                   "separate the names with ';', start each with a letter, and use only letters, "
                   "digits, '_' and '-'");

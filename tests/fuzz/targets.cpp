@@ -89,7 +89,7 @@ void architectures(const std::string& input) {
 }
 
 void tables(const std::string& input) {
-  const std::string text = decode_marked(input);
+  const std::string text = decode_by_byte_order_mark(input);
   const auto check = [](const std::optional<Table>& table) {
     require(!table || table->cells.empty() || table->cells.size() % table->names.size() == 0,
             "a table has whole rows");

@@ -21,7 +21,7 @@ std::string gtest_filter(const Batch& batch) {
     suites[member.id.substr(0, member.id.rfind('.'))].push_back(&member);
   Strings patterns;
   for (const auto& [suite, members] : suites) {
-    if (members.size() == members[0]->group_size && is_made_of_word_and(suite, "/")) {
+    if (members.size() == members[0]->group_size && has_only_word_characters_or(suite, "/")) {
       patterns.push_back(suite + ".*");
     } else {
       for (const BatchMember* member : members) patterns.push_back(pattern_for(member->id));

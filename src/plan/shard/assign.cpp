@@ -31,7 +31,8 @@ std::vector<uint32_t> order_by(const std::vector<ShardItem>& items,
 /// within one item. The items are sorted by the position of their level set in the Gray code, with
 /// the largest level as the highest bit. In that order each level is one run if the levels nest,
 /// and at most two runs if there are three levels.
-std::vector<uint32_t> deal_in_turn(const std::vector<ShardItem>& items, uint32_t shard_count) {
+std::vector<uint32_t> assign_round_robin(const std::vector<ShardItem>& items,
+                                         uint32_t shard_count) {
   std::array<size_t, kMostLevels> sizes{};
   for (const ShardItem& item : items) for_each_level(item.levels, [&](size_t l) { ++sizes[l]; });
   std::vector<size_t> by_size;
@@ -123,7 +124,7 @@ std::vector<uint32_t> balance_by_cost(const std::vector<ShardItem>& items, uint3
 std::vector<uint32_t> assign_shards(const std::vector<ShardItem>& items, uint32_t shard_count) {
   const bool equal = std::all_of(items.begin(), items.end(),
                                  [&](const ShardItem& item) { return item.cost == items[0].cost; });
-  return equal ? deal_in_turn(items, shard_count) : balance_by_cost(items, shard_count);
+  return equal ? assign_round_robin(items, shard_count) : balance_by_cost(items, shard_count);
 }
 
 }  // namespace gpu_sharding

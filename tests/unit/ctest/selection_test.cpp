@@ -106,7 +106,7 @@ Strings batched(Strings calls, const std::string& arguments) {
       listing.push_back({cat("S.", name), "S", {"S", name, "", ""}});
     return listing;
   };
-  calls.insert(calls.begin(), "add_gtests|g|COMMAND|/bin/true|BATCH|3");
+  calls.insert(calls.begin(), "add_gtests|g|TARGET|program|BATCH|3");
   return Start(calls, {}, arguments, discovery).batches;
 }
 

@@ -54,7 +54,7 @@ class MergeRules : public ::testing::Test {
 
  private:
   static std::string roster() {
-    Roster::Matrix matrix{"m", "m", false, {{"a", "b", "c"}}};
+    Roster::Matrix matrix{"m", "m", false, {{"/a", "/b", "/c"}}};
     matrix.place(2, Roster::InShard{0});
     matrix.place(1, Roster::InShard{1});
     return roster_to_text({{matrix}, {}});
