@@ -1,6 +1,6 @@
 #include "declare/helpers.h"
 
-#include "declare/names.h"
+#include "declare/context.h"
 #include "declare/signatures.h"
 #include "expr/builtins.h"
 #include "expr/parse.h"

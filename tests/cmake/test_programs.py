@@ -49,7 +49,7 @@ class Machine:
         return BUILDING in result.stdout
 
     def entry(self):
-        [entry] = [path for path in self.cache.iterdir() if path.is_dir()]
+        [entry] = self.cache.glob("*.zip")
         return entry
 
 
@@ -92,8 +92,8 @@ def test_a_second_build_tree_builds_nothing(machine, variables, cache):
     env = {name: value.format(machine.folder) for name, value in variables.items()}
     assert machine.builds("first", **env)
     assert not machine.builds("second", **env)
-    [contents] = machine.folder.rglob("contents.txt")
-    assert contents.parents[1] == machine.folder / cache
+    [entry] = machine.folder.rglob("*.zip")
+    assert entry.parent == machine.folder / cache
 
 
 @pytest.mark.parametrize("fault", ["no home", "missing home", "read-only", "a file", "no locks"])
@@ -110,7 +110,7 @@ def test_the_build_tree_keeps_the_programs_if_the_cache_cannot(machine, fault):
     result = machine.configure("tree", *AS_USER, **env).ok()
     assert KEPT in result.stdout and result.stderr == ""
     assert not machine.builds("tree", *AS_USER, **env)
-    assert not list(machine.home.rglob("contents.txt"))
+    assert not list(machine.home.rglob("*.zip"))
 
 
 def test_a_chosen_cache_that_cannot_be_written_gets_a_warning(machine):
@@ -127,25 +127,17 @@ def test_a_read_only_cache_that_has_the_programs_is_used(machine):
 @pytest.mark.parametrize(
     "damage",
     [
-        "rm gpu-sharding-probe",
-        "rm contents.txt",
-        "rm gpu-sharding && mkdir gpu-sharding",
-        "printf damage | dd of=gpu-sharding bs=1 seek=500000 conv=notrunc",
-        'rm -r "$PWD" && touch "$PWD"',
+        'truncate -s 0 "$0"',
+        'truncate -s 900000 "$0"',
+        'printf damage | dd of="$0" bs=1 seek=500000 conv=notrunc',
+        'rm "$0" && mkdir "$0"',
     ],
 )
 def test_a_damaged_cache_is_mended(machine, damage):
     assert machine.builds("first")
-    machine.project.run("sh", "-c", f'cd "$0" && {damage}', machine.entry()).ok()
+    machine.project.run("sh", "-c", damage, machine.entry()).ok()
     assert machine.builds("second")
     assert not machine.builds("third")
-
-
-def test_a_cache_that_lost_its_permissions_is_used(machine):
-    assert machine.builds("first")
-    for file in machine.entry().iterdir():
-        file.chmod(0o644)
-    assert not machine.builds("second")
 
 
 def test_a_build_tree_needs_the_cache_only_to_mend_its_own_programs(machine):
@@ -191,7 +183,7 @@ def test_programs_that_do_not_run_are_an_error_and_are_not_shared(machine):
     with build.open("a") as file:
         file.write(f"add_custom_command(TARGET gpu-sharding-probe POST_BUILD COMMAND {spoil})")
     machine.configure("tree").failed("gpu-sharding-probe does not run on this machine")
-    assert not list(machine.home.rglob("contents.txt"))
+    assert not list(machine.home.rglob("*.zip"))
 
 
 def test_a_compiler_that_does_not_work_is_named(project):

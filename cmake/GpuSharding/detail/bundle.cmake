@@ -1,5 +1,6 @@
 # A bundle is a folder with the two programs and contents.txt, which holds their hashes and that of
-# the sources that they were built from. The cache and the release archive both keep bundles.
+# the sources that they were built from. The release archive has a bundle as a folder, and the cache
+# keeps each as a zip file.
 
 # Sets `out` to a hash of the sources below `root`, and of the way in which they are built.
 function(_gpu_sharding_hash_sources out root)
@@ -49,13 +50,10 @@ function(_gpu_sharding_copy_programs folder destination)
   endforeach()
 endfunction()
 
-# Copies the bundle to the new folder `copy`. Sets `fault` to why it cannot be used, or to nothing.
-# The copy is what gets checked, because another process may replace or delete the bundle meanwhile.
-function(_gpu_sharding_copy_bundle fault bundle copy sources machine)
-  file(MAKE_DIRECTORY "${copy}")
+# Sets `fault` to why the bundle in the folder `copy` cannot be used, or to nothing.
+function(_gpu_sharding_check_bundle fault copy sources machine)
   foreach(name gpu-sharding gpu-sharding-probe contents.txt)
-    file(COPY_FILE "${bundle}/${name}" "${copy}/${name}" RESULT result)
-    if(NOT result EQUAL 0 OR IS_DIRECTORY "${copy}/${name}")
+    if(NOT EXISTS "${copy}/${name}")
       set(${fault} "${name} is missing or cannot be read" PARENT_SCOPE)
       return()
     endif()
@@ -67,11 +65,8 @@ function(_gpu_sharding_copy_bundle fault bundle copy sources machine)
     return()
   endif()
 
-  foreach(name gpu-sharding gpu-sharding-probe)
-    # The caches of some CI services do not keep permissions.
-    file(CHMOD "${copy}/${name}" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ
-         GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-    if(machine STREQUAL "host")
+  if(machine STREQUAL "host")
+    foreach(name gpu-sharding gpu-sharding-probe)
       execute_process(COMMAND "${copy}/${name}" --help RESULT_VARIABLE result OUTPUT_QUIET
                       ERROR_VARIABLE said)
       if(NOT result EQUAL 0)
@@ -79,8 +74,8 @@ function(_gpu_sharding_copy_bundle fault bundle copy sources machine)
         set(${fault} "${reason}" PARENT_SCOPE)
         return()
       endif()
-    endif()
-  endforeach()
+    endforeach()
+  endif()
   set(${fault} "" PARENT_SCOPE)
 endfunction()
 
@@ -89,7 +84,16 @@ endfunction()
 function(_gpu_sharding_take_bundle fault bundle destination sources machine)
   set(copy "${destination}.new")
   file(REMOVE_RECURSE "${copy}")
-  _gpu_sharding_copy_bundle(reason "${bundle}" "${copy}" ${sources} ${machine})
+  file(MAKE_DIRECTORY "${copy}")
+  # A copy is what gets checked, because another process may replace or delete the bundle meanwhile.
+  if(IS_DIRECTORY "${bundle}")
+    set(copying copy_directory "${bundle}" .)
+  else()
+    set(copying tar xf "${bundle}")
+  endif()
+  execute_process(COMMAND "${CMAKE_COMMAND}" -E ${copying} WORKING_DIRECTORY "${copy}" OUTPUT_QUIET
+                  ERROR_QUIET)
+  _gpu_sharding_check_bundle(reason "${copy}" ${sources} ${machine})
   if(NOT reason)
     file(MAKE_DIRECTORY "${destination}")
     foreach(name gpu-sharding gpu-sharding-probe)

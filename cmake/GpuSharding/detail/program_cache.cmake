@@ -1,4 +1,6 @@
-# The cache in which build trees share the programs: a bundle and a lock file for each key.
+# The cache in which build trees share the programs: a zipped bundle and a lock file for each key.
+# One file appears whole, and keeps its programs' permissions in any CI service's cache. Unzipping
+# also writes in large pieces, which Linux then maps faster each time the launcher starts.
 #
 # Reading needs no lock and no right to write, because a bundle is checked as it is taken. The lock
 # only keeps concurrent configures from doing the same build. No fault of the cache is an error.
@@ -31,14 +33,12 @@ function(_gpu_sharding_store_bundle out bundle entry)
   # Some network file systems lock only against the same machine, so each machine has its own draft.
   cmake_host_system_information(RESULT host QUERY HOSTNAME)
   set(draft "${entry}.${host}.new")
-  file(REMOVE_RECURSE "${draft}")
-  execute_process(COMMAND "${CMAKE_COMMAND}" -E copy_directory "${bundle}" "${draft}"
-                  RESULT_VARIABLE result OUTPUT_QUIET ERROR_QUIET)
+  file(COPY_FILE "${bundle}" "${draft}" RESULT result)
   if(result EQUAL 0)
     file(REMOVE_RECURSE "${entry}")
     file(RENAME "${draft}" "${entry}" RESULT result)
   endif()
-  file(REMOVE_RECURSE "${draft}")
+  file(REMOVE "${draft}")
   string(COMPARE EQUAL "${result}" 0 stored)
   set(${out} ${stored} PARENT_SCOPE)
 endfunction()
@@ -59,7 +59,7 @@ endfunction()
 # Puts the programs into `destination` from the cache, or builds `source` and adds them to the cache.
 function(_gpu_sharding_cached_programs source destination sources key machine)
   _gpu_sharding_cache_folder(cache)
-  set(entry "${cache}/${key}")
+  set(entry "${cache}/${key}.zip")
   set(shared FALSE)
   if(cache)
     _gpu_sharding_take_bundle(fault "${entry}" "${destination}" ${sources} ${machine})
@@ -85,13 +85,15 @@ function(_gpu_sharding_cached_programs source destination sources key machine)
   file(REMOVE_RECURSE "${build}")
   _gpu_sharding_build_programs("${source}" "${build}" ${machine})
   _gpu_sharding_seal_bundle("${build}/bin" ${sources})
-  _gpu_sharding_take_bundle(fault "${build}/bin" "${destination}" ${sources} ${machine})
+  execute_process(COMMAND "${CMAKE_COMMAND}" -E tar cf ../bundle.zip --format=zip .
+                  WORKING_DIRECTORY "${build}/bin")
+  _gpu_sharding_take_bundle(fault "${build}/bundle.zip" "${destination}" ${sources} ${machine})
   if(fault)
     message(FATAL_ERROR " GpuSharding built its programs in ${build}, but ${fault}\n"
                         " Name a compiler for this machine in GPU_SHARDING_HOST_CXX.")
   endif()
   if(shared)
-    _gpu_sharding_store_bundle(shared "${build}/bin" "${entry}")
+    _gpu_sharding_store_bundle(shared "${build}/bundle.zip" "${entry}")
   endif()
   if(shared)
     message(STATUS "GpuSharding: other build trees will find the programs in ${cache}")
