@@ -1,5 +1,5 @@
-# This script adds the programs in the folder PROGRAMS to the copy of GpuSharding at ROOT, from whose
-# sources they were built. include(GpuSharding) on that copy then compiles nothing.
+# This script adds the programs in the folder PROGRAMS to the copy of GpuSharding at ROOT, from
+# whose sources they were built. include(GpuSharding) on that copy then compiles nothing.
 cmake_minimum_required(VERSION 3.22)
 include("${ROOT}/cmake/GpuSharding/detail/bundle.cmake")
 

@@ -50,8 +50,8 @@ string(CONFIGURE "${page}" page @ONLY)
 configure_file(report/page/page.cpp.in page.cpp @ONLY)
 list(APPEND sources_report "${CMAKE_CURRENT_BINARY_DIR}/page.cpp")
 
-# The launcher starts once for each case. Its layers are linked first, so that its code lies together
-# and it touches few pages.
+# The launcher starts once for each case. Its layers are linked first, so that its code lies
+# together and it touches few pages.
 set(launcher_layers launch harness journal job settings device os base)
 set(base_libraries nlohmann_json::nlohmann_json utf8cpp::utf8cpp)
 

@@ -1,4 +1,4 @@
-# This file builds each layer as the library gpu_sharding_<layer>, and links the programs from those.
+# This builds each layer as the library gpu_sharding_<layer>, and links the programs from them.
 foreach(layer IN LISTS layers)
   list(TRANSFORM uses_${layer} PREPEND gpu_sharding_)
   add_library(gpu_sharding_${layer} STATIC ${sources_${layer}})

@@ -2,7 +2,7 @@
 include(CheckCXXSourceCompiles)
 include(fetch_headers.cmake)
 
-# Stops unless the C++ library has std::to_chars for double, which came long after the rest of C++17.
+# Stops unless the C++ library has std::to_chars for double, which came after the rest of C++17.
 function(gpu_sharding_require_to_chars)
   set(CMAKE_CXX_STANDARD 17)
   set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
@@ -15,7 +15,7 @@ function(gpu_sharding_require_to_chars)
     message(FATAL_ERROR
             " ${CMAKE_CXX_COMPILER} (${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}) "
             "has no std::to_chars for double.\n"
-            " GpuSharding needs GCC 11 or newer, or Clang with libstdc++ 11 or libc++ 14 or newer.\n"
+            " GpuSharding needs at least GCC 11, or Clang with libstdc++ 11 or libc++ 14.\n"
             " Name such a compiler in GPU_SHARDING_HOST_CXX, or use the release archive.")
   endif()
 endfunction()

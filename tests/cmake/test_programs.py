@@ -196,7 +196,7 @@ def test_a_compiler_that_is_too_old_is_told_which_would_do(project):
     old = project.write("old/charconv", "namespace std { void to_chars(char*, char*, int); }")
     compiler = script(project.folder / "old++", f'exec c++ -I"{old.parent}" "$@"')
     result = project.declare(BODY).cmake(host_cxx=compiler, **without_settings(project.folder))
-    result.failed("no std::to_chars for double", "GCC 11 or newer", "GPU_SHARDING_HOST_CXX")
+    result.failed("no std::to_chars for double", "at least GCC 11", "GPU_SHARDING_HOST_CXX")
 
 
 def fetch_headers(project, *arguments, hashed="lib.tgz"):

@@ -28,7 +28,7 @@ function(_gpu_sharding_can_lock out file)
   set(${out} ${can_lock} PARENT_SCOPE)
 endfunction()
 
-# Copies `bundle` to `entry` in the cache, in place of what is there. Sets `out` to whether it could.
+# Copies `bundle` to `entry` in the cache, replacing what is there. Sets `out` to whether it could.
 function(_gpu_sharding_store_bundle out bundle entry)
   # Some network file systems lock only against the same machine, so each machine has its own draft.
   cmake_host_system_information(RESULT host QUERY HOSTNAME)
@@ -56,7 +56,7 @@ function(_gpu_sharding_report_unshared cache)
   endif()
 endfunction()
 
-# Puts the programs into `destination` from the cache, or builds `source` and adds them to the cache.
+# Puts the programs into `destination` from the cache, or builds `source` and caches the result.
 function(_gpu_sharding_cached_programs source destination sources key machine)
   _gpu_sharding_cache_folder(cache)
   set(entry "${cache}/${key}.zip")
