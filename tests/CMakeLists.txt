@@ -13,6 +13,11 @@ add_library(example_sources OBJECT ${example_sources})
 target_include_directories(example_sources SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
 set_target_properties(example_sources PROPERTIES UNITY_BUILD OFF)
 
+# Under the sanitizers, the sampler's search would take minutes without optimisation.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_compile_options(gpu_sharding_plan PRIVATE -O1)
+endif()
+
 # Where each file is compiled alone, the programs' files share precompiled standard headers.
 # A target with options of its own cannot use them.
 if(NOT CMAKE_UNITY_BUILD)

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from harness import Project
 
@@ -20,9 +22,21 @@ def sanitizer_logs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sanitizers")
     with pytest.MonkeyPatch.context() as patch:
         # A failed assertion of the standard library aborts, and must leave a report too.
-        patch.setenv("ASAN_OPTIONS", f"log_path={folder}/report:handle_abort=1")
+        # Looking for leaks would double the time of each start, so only the unit tests do that.
+        patch.setenv("ASAN_OPTIONS", f"log_path={folder}/report:handle_abort=1:detect_leaks=0")
         patch.setenv("UBSAN_OPTIONS", f"log_path={folder}/report:print_stacktrace=1")
         yield folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def programs(tmp_path_factory):
+    """Gets the programs as a user does, but only once: each later configure just copies them."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not os.getenv("GPU_SHARDING_PROGRAMS_DIR"):
+            project = Project(tmp_path_factory.mktemp("programs"))
+            project.configure("")
+            patch.setenv("GPU_SHARDING_PROGRAMS_DIR", str(project.build / "gpu-sharding/bin"))
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,7 @@
 import pytest
 
+pytestmark = pytest.mark.once
+
 MATRIX = """\
 gpu_sharding_add_matrix(gemm COMMAND true)
 gpu_sharding_param(gemm dtype VALUES f16 f8)

@@ -85,6 +85,7 @@ def test_the_time_limit_is_for_each_case(project):
 
 
 @pytest.mark.parametrize("batch", BATCHES)
+@pytest.mark.once
 def test_names_that_mean_something_in_a_filter_still_run(project, batch):
     cases = [
         "Csr/<std::complex<double>, long>|Fails|fail",
@@ -132,6 +133,7 @@ def test_what_goes_wrong_outside_a_case_does_not_pass(project, batch, env):
 
 
 @pytest.mark.parametrize("batch", BATCHES)
+@pytest.mark.once
 def test_a_suite_whose_set_up_fails_fails_its_cases(project, batch):
     declare(project, ["BadSuite|a|pass", "Good|b|pass"], batch)
     assert letters(project.ctest("-V").failed()) == "fp"
@@ -144,6 +146,7 @@ def test_inherited_variables_cannot_make_a_case_run_nothing(project):
 
 
 @pytest.mark.parametrize("batch", BATCHES)
+@pytest.mark.once
 def test_rules_and_patterns_work_on_cases(project, batch):
     cases = [
         "SM90|a|pass",
@@ -197,6 +200,7 @@ def test_a_batch_can_be_run_by_its_name_and_is_rerun_by_its_cases(project):
     assert rerun == {"unit/A.3": "failed", "unit/A.4": "passed"}
 
 
+@pytest.mark.once
 def test_every_rank_must_run_the_case(project):
     declare(project, "pass skip exit", "BATCH 9 RANKS 2 GPUS 1")
     assert letters(project.ctest("-V")) == "psf"
@@ -220,6 +224,7 @@ def test_the_listing_is_kept_until_the_program_changes(project):
         ({"FAKE_GTESTS": "/dev/null"}, "lists no test"),
     ],
 )
+@pytest.mark.once
 def test_a_listing_that_fails_is_a_failing_test_at_every_level(project, env, message):
     declare(project, "pass", rules="gpu_sharding_add_test(NAME other COMMAND true)")
     result = project.ctest("-L", "L1", "--output-on-failure", if_empty="skip", **env).failed(
@@ -257,6 +262,7 @@ def test_building_needs_no_driver_and_the_loaders_message_is_shown(project):
         ("TARGET t PROPERTIES ENVIRONMENT_MODIFICATION A=set:1", "use ENVIRONMENT"),
     ],
 )
+@pytest.mark.once
 def test_a_mistake_stops_the_configure(project, call, message):
     project.declare(f"add_executable(t IMPORTED)\ngpu_sharding_add_gtests(unit {call})")
     project.cmake().failed("CMakeLists.txt:11", message)

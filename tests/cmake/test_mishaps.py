@@ -8,7 +8,7 @@ import pytest
 from harness import processes_with, require, wait_until
 from test_gtests import declare as declare_gtests
 
-pytestmark = pytest.mark.sanitize
+pytestmark = pytest.mark.once
 
 BODY = """
     gpu_sharding_add_matrix(g COMMAND sh -c [[

@@ -74,7 +74,7 @@ def test_the_source_can_be_part_of_a_project(project, get):
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for step in ("init", "add .", "commit -m all", "tag v1"):
         run(*git, *step.split(), cwd=repository)
-    check_consumer(project, get.format(repository=repository))
+    check_consumer(project, get.format(repository=repository), programs_dir=None)
 
 
 def test_no_policy_of_ours_reaches_the_project(project):

@@ -17,6 +17,7 @@ def is_installed(library):
         return False
 
 
+@pytest.mark.once
 def test_a_driver_is_read_through_its_real_interface(project):
     t4 = {"name": "Tesla T4", "cc": 75}
     result = project.configure(SHOW, FAKE_NVIDIA=nvidia(H100, t4, H100))
@@ -37,12 +38,14 @@ def test_a_driver_is_read_through_its_real_interface(project):
     assert "79.1 GiB" in project.tool("probe").ok().stdout
 
 
+@pytest.mark.once
 def test_a_fact_that_cannot_be_read_is_unknown_and_not_zero(project):
     project.configure("")
     [device] = project.probe(FAKE_NVIDIA=nvidia({"cc": 90, "mhz": 0}))["devices"]
     assert device["name"] is device["memory"] is device["clock_hz"] is None
 
 
+@pytest.mark.once
 def test_a_lost_device_does_not_hide_the_others(project):
     project.configure("")
     profile = project.probe(FAKE_NVIDIA=nvidia({"lost": 1}, H100))

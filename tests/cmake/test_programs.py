@@ -78,6 +78,7 @@ def test_concurrent_configures_build_once_untouched_by_the_projects_toolchain(tm
     assert BUILDING not in projects[0].cmake(**env).ok().stdout
 
 
+@pytest.mark.once
 @pytest.mark.parametrize(
     "variables, cache",
     [
@@ -113,11 +114,13 @@ def test_the_build_tree_keeps_the_programs_if_the_cache_cannot(machine, fault):
     assert not list(machine.home.rglob("*.zip"))
 
 
+@pytest.mark.once
 def test_a_chosen_cache_that_cannot_be_written_gets_a_warning(machine):
     stderr = machine.configure("tree", cache_dir=machine.copy / "LICENSE").ok().stderr
     assert "GPU_SHARDING_CACHE_DIR=" in stderr and KEPT in stderr
 
 
+@pytest.mark.once
 def test_a_read_only_cache_that_has_the_programs_is_used(machine):
     assert machine.builds("first")
     machine.project.run("chmod", "-R", "a-w", machine.home).ok()
@@ -140,6 +143,7 @@ def test_a_damaged_cache_is_mended(machine, damage):
     assert not machine.builds("third")
 
 
+@pytest.mark.once
 def test_a_build_tree_needs_the_cache_only_to_mend_its_own_programs(machine):
     assert machine.builds("tree")
     (machine.folder / "tree/gpu-sharding/bin/gpu-sharding").write_text("")
@@ -148,12 +152,14 @@ def test_a_build_tree_needs_the_cache_only_to_mend_its_own_programs(machine):
     assert not machine.builds("tree")
 
 
+@pytest.mark.once
 def test_changed_sources_are_built_again(machine):
     assert machine.builds("tree")
     (machine.copy / "src/cli/main.cpp").write_text("// Changed.")
     assert machine.builds("tree")
 
 
+@pytest.mark.once
 def test_each_chosen_compiler_gets_its_own_programs(machine):
     compiler = script(machine.folder / "compiler", "echo 12.1.0")
     assert machine.builds("tree")
@@ -165,6 +171,7 @@ def test_each_chosen_compiler_gets_its_own_programs(machine):
 
 
 @pytest.mark.parametrize("difference", ["C library", "processor"])
+@pytest.mark.once
 def test_unlike_machines_with_one_home_have_their_own_programs(machine, difference):
     if difference == "C library":
         stand_in = script(machine.folder / "tools/getconf", "echo glibc 2.17")
@@ -177,6 +184,7 @@ def test_unlike_machines_with_one_home_have_their_own_programs(machine, differen
     assert not machine.builds("there again", *other)
 
 
+@pytest.mark.once
 def test_programs_that_do_not_run_are_an_error_and_are_not_shared(machine):
     build = machine.copy / "src/CMakeLists.txt"
     spoil = "cp /bin/false bin/gpu-sharding-probe"
@@ -192,6 +200,7 @@ def test_a_compiler_that_does_not_work_is_named(project):
     result.failed("could not build its programs", "/bin/false")
 
 
+@pytest.mark.once
 def test_a_compiler_that_is_too_old_is_told_which_would_do(project):
     old = project.write("old/charconv", "namespace std { void to_chars(char*, char*, int); }")
     compiler = script(project.folder / "old++", f'exec c++ -I"{old.parent}" "$@"')

@@ -68,6 +68,7 @@ def test_every_rank_counts_and_the_verdict_names_it(
 
 
 @pytest.mark.parametrize("starter", STARTERS)
+@pytest.mark.once
 def test_a_failing_rank_stops_the_others_and_their_children(project, starter):
     script = "if [ $RANK = 0 ]; then setsid sleep 900 & touch up; sleep 900; fi; "
     script += "until [ -e up ]; do sleep 0.02; done; exit 5"
@@ -76,11 +77,13 @@ def test_a_failing_rank_stops_the_others_and_their_children(project, starter):
     assert processes_with(project.env["MARKER"]) == []
 
 
+@pytest.mark.once
 def test_a_rank_that_skips_does_not_hide_one_that_fails(project):
     declare(project, "[ $RANK = 0 ] && exit 77; sleep 0.3; exit 1", "RANKS 2")
     project.ctest("--output-on-failure").failed("rank 1 exited with code 1")
 
 
+@pytest.mark.once
 def test_an_expected_failure_of_one_rank_is_enough(project):
     rule = "gpu_sharding_xfail(t EXIT_CODE 4 MATCH boom)"
     declare(project, "[ $RANK = 0 ] && exec sleep 900; echo boom; exit 4", "RANKS 2", rule)
@@ -98,6 +101,7 @@ def test_an_mpiexec_that_starts_nothing_fails(project, mpiexec):
 
 
 @pytest.mark.parametrize("starter", STARTERS)
+@pytest.mark.once
 def test_the_line_that_a_failure_prints_starts_every_rank(project, starter):
     declare(project, "touch ran$RANK; exit $RANK", f"RANKS 2 {starter}")
     [line] = re.findall("To reproduce: (.*)", project.ctest("--output-on-failure").stdout)
@@ -107,6 +111,7 @@ def test_the_line_that_a_failure_prints_starts_every_rank(project, starter):
     assert sorted(path.name for path in project.build.glob("ran*")) == ["ran0", "ran1"]
 
 
+@pytest.mark.once
 def test_cases_that_run_at_the_same_time_never_share_a_port(project):
     project.configure("""
         gpu_sharding_add_matrix(g RANKS 1 GPUS 0 TIMEOUT 60 COMMAND sh -c
@@ -153,6 +158,7 @@ def test_no_way_of_ending_a_run_leaves_a_process_behind(project, starter, victim
         ('./source/wrap "a;b"', "a;b|"),
     ],
 )
+@pytest.mark.once
 def test_the_wrapper_comes_before_each_rank(project, wrapper, expected):
     project.write("wrap", '#!/bin/sh\nA=$1; shift; A=$A B= exec "$@"').chmod(0o755)
     project.configure("gpu_sharding_add_test(NAME t COMMAND ${REPORT} RANKS 2 GPUS 1)")
@@ -174,6 +180,7 @@ def test_the_wrapper_comes_before_each_rank(project, wrapper, expected):
         ("RANKS 1)\ngpu_sharding_param(t rank VALUES 1", "rename the parameter 'rank'"),
     ],
 )
+@pytest.mark.once
 def test_a_mistake_with_ranks_or_shares_stops_the_configure(project, options, message):
     project.declare(f"gpu_sharding_add_test(NAME t COMMAND true {options})")
     project.cmake().failed("CMakeLists.txt:10", message)

@@ -87,12 +87,14 @@ def spoil(project, copy, fault):
     "fault, reason",
     [("processor", "is missing"), ("patched", "have changed"), ("glibc", "GLIBC_9.")],
 )
+@pytest.mark.once
 def test_programs_that_do_not_suit_are_built_from_the_archive(release, project, fault, reason):
     spoil(project, release.unpack(project), fault)
     stdout = project.cmake(**without_settings(project.folder)).ok().stdout
     assert reason in stdout and BUILDING in stdout and "devices: 1" in stdout
 
 
+@pytest.mark.once
 def test_a_probe_that_cannot_run_or_be_built_is_an_error_and_not_a_lack_of_gpus(release, project):
     spoil(project, release.unpack(project), "glibc")
     no_compiler = [f"-DCMAKE_MAKE_PROGRAM={shutil.which('ninja')}"]
@@ -102,6 +104,7 @@ def test_a_probe_that_cannot_run_or_be_built_is_an_error_and_not_a_lack_of_gpus(
     assert "devices:" not in result.stdout
 
 
+@pytest.mark.once
 def test_a_cross_build_makes_only_the_targets_programs(release, project):
     release.unpack(project)
     cross = ["-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_CXX_COMPILER=cross++"]

@@ -4,7 +4,7 @@ import pytest
 from harness import DATA, H100
 from test_gtests import declare as declare_gtests
 
-pytestmark = pytest.mark.sanitize
+pytestmark = [pytest.mark.once, pytest.mark.sanitize]
 
 MATRIX = """
     gpu_sharding_add_matrix(g COMMAND sh -c "exit $0" {code} PERCENT 1)
