@@ -206,6 +206,20 @@ def test_every_rank_must_run_the_case(project):
     assert letters(project.ctest("-V")) == "psf"
 
 
+@pytest.mark.once
+def test_ranks_get_their_case_on_the_command_line(project):
+    """A GoogleTest that is built with Abseil ignores a flag file, and runs every case."""
+    declare(project, "pass fail", "RANKS 2 GPUS 1")
+    wrapper = project.write(
+        "no_flag_file",
+        """
+        for w; do shift; case $w in --gtest_flagfile=*) ;; *) set -- "$@" "$w" ;; esac; done
+        exec "$@"
+    """,
+    )
+    assert letters(project.ctest("-V", wrapper=f"sh {wrapper}")) == "pf"
+
+
 def test_the_listing_is_kept_until_the_program_changes(project):
     assert "not counted until ctest lists their cases: unit" in declare(project, "pass").stdout
     assert project.enabled() == {"unit/A.0"}

@@ -152,10 +152,45 @@ def test_a_build_tree_needs_the_cache_only_to_mend_its_own_programs(machine):
     assert not machine.builds("tree")
 
 
+def test_paths_need_not_be_ascii_in_the_c_locale(machine):
+    env = {"LC_ALL": "C", "cache_dir": machine.folder / "größe"}
+    assert machine.builds("première", **env)
+    assert not machine.builds("deuxième", **env)
+
+
 @pytest.mark.once
-def test_changed_sources_are_built_again(machine):
+def test_a_build_tree_keeps_its_programs_whatever_the_cache_and_their_permissions(machine):
+    assert machine.builds("tree", cache_dir=machine.folder / "chosen")
+    (machine.folder / "tree/gpu-sharding/bin/gpu-sharding").chmod(0o644)
+    assert not machine.builds("tree")
+
+
+@pytest.mark.once
+def test_changed_sources_are_built_again_but_not_for_an_editors_files(machine):
     assert machine.builds("tree")
+    for name in (".DS_Store", "cli/.main.cpp.swp", "cli/main.cpp~"):
+        (machine.copy / "src" / name).touch()
+    assert not machine.builds("tree")
     (machine.copy / "src/cli/main.cpp").write_text("// Changed.")
+    assert machine.builds("tree")
+
+
+@pytest.mark.once
+def test_an_edit_during_the_build_does_not_reach_the_cache(machine):
+    main = machine.copy / "src/cli/main.cpp"
+    with (machine.copy / "src/CMakeLists.txt").open("a") as file:
+        file.write(f"""
+            file(WRITE "{main}" "An edit that is made while the programs are being built.")
+            file(SIZE "${{CMAKE_SOURCE_DIR}}/cli/main.cpp" size)
+            add_custom_target(compile ALL echo "compiled ${{size}} bytes")
+        """)
+    assert "compiled 0 bytes" in machine.configure("tree").ok().stdout
+
+
+@pytest.mark.once
+def test_the_cmake_folder_may_be_a_link(machine):
+    (machine.copy / "cmake").rename(machine.folder / "elsewhere")
+    (machine.copy / "cmake").symlink_to(machine.folder / "elsewhere")
     assert machine.builds("tree")
 
 

@@ -85,7 +85,7 @@ def spoil(project, copy, fault):
 
 @pytest.mark.parametrize(
     "fault, reason",
-    [("processor", "is missing"), ("patched", "have changed"), ("glibc", "GLIBC_9.")],
+    [("processor", "none for this machine"), ("patched", "have changed"), ("glibc", "GLIBC_9.")],
 )
 @pytest.mark.once
 def test_programs_that_do_not_suit_are_built_from_the_archive(release, project, fault, reason):
@@ -121,10 +121,10 @@ def test_one_commit_always_gives_the_same_archive(release):
 
 
 @pytest.mark.once
-def test_the_archive_holds_the_sources_the_docs_and_the_programs(release):
+def test_the_archive_holds_the_commit_and_the_programs(release):
     with tarfile.open(release.archive) as archive:
         top = {name.split("/")[1] for name in archive.getnames() if "/" in name}
-    folders = {"cmake", "docs", "packaging", "programs", "src"}
+    folders = {"cmake", "docs", "packaging", "programs", "scripts", "src"}
     assert top == {"CMakeLists.txt", "LICENSE", "README.md", *folders}
 
 
@@ -143,3 +143,18 @@ def test_a_program_that_is_not_static_stops_the_release(tmp_path):
         file.write(f"add_custom_command(TARGET gpu-sharding POST_BUILD COMMAND {spoiling})")
     project.run(*GIT, "commit", "-am", "dynamic").ok()
     run_release(project).failed("gpu-sharding is not static")
+
+
+@pytest.mark.once
+def test_the_probe_does_not_search_the_library_folder_of_its_compiler(tmp_path):
+    project = repository(tmp_path)
+    source = project.write("src/probe.cpp", "int main() {}")
+    with (project.source / "src/CMakeLists.txt").open("a") as file:
+        linking = f"c++ {source} -Wl,--as-needed,-rpath,/makers/home -o bin/gpu-sharding-probe"
+        file.write(f"add_custom_command(TARGET gpu-sharding-probe POST_BUILD COMMAND {linking})")
+    for step in ("add .", "commit -m rpath"):
+        project.run(*GIT, *step.split()).ok()
+    run_release(project).ok()
+    with tarfile.open(next((tmp_path / "out").iterdir())) as archive:
+        probe = archive.extractfile(f"gpu-sharding/programs/{platform.machine()}/{NAMES[1]}")
+        assert probe and b"/makers/home" not in probe.read()

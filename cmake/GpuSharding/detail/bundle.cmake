@@ -2,17 +2,40 @@
 # the sources that they were built from. The release archive has a bundle as a folder, and the cache
 # keeps each as a zip file.
 
-# Sets `out` to a hash of the sources below `root`, and of the way in which they are built.
-function(_gpu_sharding_hash_sources out root)
+# Sets `out` to the files below `root` that decide what the programs are: their sources, and the
+# script that builds them.
+function(_gpu_sharding_source_files out root)
   string(REGEX REPLACE "([][*?])" "[\\1]" pattern "${root}")
   file(GLOB_RECURSE files RELATIVE "${root}" "${pattern}/src/*")
+  list(FILTER files EXCLUDE REGEX "/\\.|~$") # Editors and file managers leave these behind.
+  set(${out} ${files} cmake/GpuSharding/detail/build_programs.cmake PARENT_SCOPE)
+endfunction()
+
+# Sets `out` to a hash of those files.
+function(_gpu_sharding_hash_sources out root)
+  _gpu_sharding_source_files(files "${root}")
   set(hashes "")
-  foreach(file IN LISTS files ITEMS cmake/GpuSharding/detail/build_programs.cmake)
+  foreach(file IN LISTS files)
     file(SHA1 "${root}/${file}" hash)
     string(APPEND hashes "${file} ${hash}\n")
   endforeach()
   string(SHA1 hash "${hashes}")
   set(${out} ${hash} PARENT_SCOPE)
+endfunction()
+
+# Copies those files to `copy`, and stops unless they still have the hash `sources`. A build of the
+# copy matches that hash even if someone edits the sources meanwhile.
+function(_gpu_sharding_copy_sources root copy sources)
+  _gpu_sharding_source_files(files "${root}")
+  foreach(file IN LISTS files)
+    get_filename_component(folder "${copy}/${file}" DIRECTORY)
+    file(MAKE_DIRECTORY "${folder}")
+    file(COPY_FILE "${root}/${file}" "${copy}/${file}")
+  endforeach()
+  _gpu_sharding_hash_sources(copied "${copy}")
+  if(NOT copied STREQUAL sources)
+    message(FATAL_ERROR "GpuSharding's sources in ${root} have just changed. Configure again.")
+  endif()
 endfunction()
 
 # Sets `out` to the place of the bundle for this processor in the release archive at `root`.
@@ -89,7 +112,9 @@ function(_gpu_sharding_take_bundle fault bundle destination sources machine)
   if(IS_DIRECTORY "${bundle}")
     set(copying copy_directory "${bundle}" .)
   else()
-    set(copying tar xf "${bundle}")
+    # In the C locale, CMake cannot unzip a file whose path is not ASCII.
+    file(COPY_FILE "${bundle}" "${copy}/bundle.zip" RESULT ignored)
+    set(copying tar xf bundle.zip)
   endif()
   execute_process(COMMAND "${CMAKE_COMMAND}" -E ${copying} WORKING_DIRECTORY "${copy}" OUTPUT_QUIET
                   ERROR_QUIET)

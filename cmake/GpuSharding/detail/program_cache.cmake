@@ -56,8 +56,9 @@ function(_gpu_sharding_report_unshared cache)
   endif()
 endfunction()
 
-# Puts the programs into `destination` from the cache, or builds `source` and caches the result.
-function(_gpu_sharding_cached_programs source destination sources key machine)
+# Puts the programs into `destination` from the cache, or builds the sources below `root`
+# and caches the result.
+function(_gpu_sharding_cached_programs root destination sources key machine)
   _gpu_sharding_cache_folder(cache)
   set(entry "${cache}/${key}.zip")
   set(shared FALSE)
@@ -83,7 +84,8 @@ function(_gpu_sharding_cached_programs source destination sources key machine)
 
   set(build "${destination}.build")
   file(REMOVE_RECURSE "${build}")
-  _gpu_sharding_build_programs("${source}" "${build}" ${machine})
+  _gpu_sharding_copy_sources("${root}" "${build}/copy" ${sources})
+  _gpu_sharding_build_programs("${build}/copy/src" "${build}" ${machine})
   _gpu_sharding_seal_bundle("${build}/bin" ${sources})
   execute_process(COMMAND "${CMAKE_COMMAND}" -E tar cf ../bundle.zip --format=zip .
                   WORKING_DIRECTORY "${build}/bin")

@@ -53,12 +53,17 @@ class GoogleTest : public Harness {
     return {"--gtest_filter=" + gtest_filter({{"", id}})};
   }
 
-  /// The filter goes into a flag file, because it can be too long for a command line.
+  /// The filter of several cases goes into a flag file, because it can be too long for a command
+  /// line. That of one case does not, because a build with Abseil ignores flag files.
   Process command(Process process, const Batch& batch, const std::string& scratch) const override {
-    os::write_file(scratch + "/flags", cat("--gtest_filter=", gtest_filter(batch), "\n"));
+    std::string choice = "--gtest_filter=" + gtest_filter(batch);
+    if (batch.size() > 1) {
+      os::write_file(scratch + "/flags", choice + "\n");
+      choice = cat("--gtest_flagfile=", scratch, "/flags");
+    }
     ignore_inherited_flags(process);
-    process.command.insert(process.command.end(), {cat("--gtest_flagfile=", scratch, "/flags"),
-                                                   "--gtest_output=json:" + report_file(scratch)});
+    process.command.insert(process.command.end(),
+                           {choice, "--gtest_output=json:" + report_file(scratch)});
     return process;
   }
 
