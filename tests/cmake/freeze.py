@@ -71,7 +71,9 @@ class Recorder:
 
     def anonymous(self, text):
         """Puts tokens in place of this machine's paths and name."""
-        text = text.replace(str(self.project.folder), "@FOLDER@")
+        text = text.replace(str(self.project.folder), "@FOLDER@").replace(
+            f"{ROOT}/tests/", "tests/"
+        )
         text = re.sub(r'(?<=")/[^" ]*/cmake(?=")', "@CMAKE@", text)
         host = re.escape(socket.gethostname())
         return re.sub(rf'("host": "|\d-|on ){host}\b', r"\1node1", text)
