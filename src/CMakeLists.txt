@@ -53,6 +53,10 @@ list(APPEND sources_report "${CMAKE_CURRENT_BINARY_DIR}/page.cpp")
 # The launcher starts once for each case. Its layers are linked first, so that its code lies
 # together and it touches few pages.
 set(launcher_layers launch harness journal job settings device os base)
+# The static program must not get the code that loads drivers. That is `driver_loader`, and all of
+# the layer `probe` but the files that start the probe and cache its answer.
+set(driver_loader os/library.cpp)
+set(probe_callers probe/cache.cpp probe/detect.cpp)
 set(base_libraries nlohmann_json::nlohmann_json utf8cpp::utf8cpp)
 
 # Optimising CLI11 would add seconds to the first configure, and gain nothing. It is linked after

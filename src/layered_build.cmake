@@ -8,9 +8,8 @@ target_link_libraries(gpu_sharding_base PRIVATE ${base_libraries})
 target_link_libraries(gpu_sharding_os PRIVATE ${CMAKE_DL_LIBS})
 target_link_libraries(gpu_sharding_command_line PRIVATE gpu_sharding_os)
 
-# In a unity build these files stay apart, so that the static program does not get the code that
-# loads drivers.
-set_source_files_properties(os/library.cpp probe/cache.cpp probe/detect.cpp
+# In a unity build these files stay apart, so that the linker can take or leave each.
+set_source_files_properties(${driver_loader} ${probe_callers}
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 list(TRANSFORM launcher_layers PREPEND gpu_sharding_)

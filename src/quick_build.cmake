@@ -13,12 +13,11 @@ function(gpu_sharding_add_unit unit)
   endforeach()
 endfunction()
 
-# The static program must not get the code that loads drivers. Of the layer `probe`, it needs only
-# the two files that start the probe and cache its answer.
-set(sources_drivers ${sources_probe} os/library.cpp)
-set(sources_probe probe/cache.cpp probe/detect.cpp)
-list(REMOVE_ITEM sources_drivers ${sources_probe})
-list(REMOVE_ITEM sources_os os/library.cpp)
+# The code that loads drivers moves out of its layers, into a unit that only the probe links.
+set(sources_drivers ${sources_probe} ${driver_loader})
+list(REMOVE_ITEM sources_drivers ${probe_callers})
+list(REMOVE_ITEM sources_os ${driver_loader})
+set(sources_probe ${probe_callers})
 
 # The busy layers run for each of a million cases. The calm ones need less optimising.
 set(busy_layers expr plan ctest)

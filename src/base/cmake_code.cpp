@@ -17,13 +17,11 @@ std::string cmake_argument(std::string_view text) {
 }
 
 std::string cmake_call(std::string_view command, const Strings& arguments) {
-  Strings quoted;
-  for (const std::string& argument : arguments) quoted.push_back(cmake_argument(argument));
-  return cat(command, "(", join(quoted, " "), ")\n");
+  return cat(command, "(", cmake_arguments(arguments), ")\n");
 }
 
 std::string cmake_status(const std::string& text) {
-  return cat("message(STATUS ", cmake_argument("GpuSharding: " + text), ")\n");
+  return cmake_call("message", {"STATUS", "GpuSharding: " + text});
 }
 
 }  // namespace gpu_sharding

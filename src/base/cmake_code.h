@@ -8,6 +8,14 @@ namespace gpu_sharding {
 /// Returns `text` as one quoted argument of a CMake command.
 std::string cmake_argument(std::string_view text);
 
+/// Returns each word as a quoted argument, with a space before it.
+template <class Words>
+std::string cmake_arguments(const Words& words) {
+  std::string code;
+  for (const std::string& word : words) code += " " + cmake_argument(word);
+  return code;
+}
+
 /// Returns a line that calls `command` with exactly these arguments.
 std::string cmake_call(std::string_view command, const Strings& arguments);
 

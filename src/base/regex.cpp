@@ -63,14 +63,14 @@ class PosixSpelling {
 
   std::string translate() {
     std::string out;
-    RepeatBudget expansion;
+    RepeatBudget budget;
     while (!rest_.empty()) {
       if (at_repeat()) {
         const std::string spelling = repeat();
-        expansion.repeat(spelling);
+        budget.repeat(spelling);
         out += spelling;
       } else {
-        expansion.add(rest_.front());
+        budget.add(rest_.front());
         out += item();
       }
     }

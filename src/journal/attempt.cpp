@@ -9,10 +9,6 @@ namespace {
 // Version 1 has no verdict for an expected failure. It writes a skip, whose note starts so.
 constexpr std::string_view kXfailNote = "XFAIL";
 
-Verdict stored_verdict(Verdict verdict) {
-  return verdict == Verdict::Xfailed ? Verdict::Skipped : verdict;
-}
-
 Outcome outcome_from_json(const Json& json) {
   const auto verdict = parse_verdict(json.at("verdict").string());
   if (!verdict || stored_verdict(*verdict) != verdict)
@@ -26,6 +22,10 @@ Outcome outcome_from_json(const Json& json) {
 }
 
 }  // namespace
+
+Verdict stored_verdict(Verdict verdict) {
+  return verdict == Verdict::Xfailed ? Verdict::Skipped : verdict;
+}
 
 std::string attempt_to_line(const Attempt& attempt) {
   const Outcome& outcome = attempt.outcome;

@@ -23,6 +23,9 @@ struct Attempt {
   std::shared_ptr<const JournalHeader> start = {};
 };
 
+/// Returns the verdict that a journal has for this one. It calls an expected failure a skip.
+Verdict stored_verdict(Verdict verdict);
+
 std::string attempt_to_line(const Attempt& attempt);
 /// Throws if the line is damaged.
 Attempt attempt_from_line(std::string_view line);

@@ -60,10 +60,10 @@ size_t count_attempts(const JournalFile& file) {
   return std::max<size_t>(static_cast<size_t>(std::count(text.begin(), text.end(), '\n')), 2) - 2;
 }
 
-Journal parse_journal(const JournalFile& file, std::string_view text) {
+Journal read_journal(const JournalFile& file) {
   constexpr size_t kLongestMessage = 200;
   Journal journal{file.path, std::make_shared<JournalHeader>(file.header)};
-  const Strings lines = split(text, '\n');
+  const Strings lines = split(os::read_text_file(file.path), '\n');
   if (lines.size() > 1 && roster_hash(trim(lines[1])) == file.header.roster_hash) {
     journal.roster = trim(lines[1]);
   } else {
@@ -89,10 +89,6 @@ Journal parse_journal(const JournalFile& file, std::string_view text) {
     }
   }
   return journal;
-}
-
-Journal read_journal(const JournalFile& file) {
-  return parse_journal(file, os::read_text_file(file.path));
 }
 
 }  // namespace gpu_sharding

@@ -35,8 +35,7 @@ struct Journal {
   Strings damage = {};  ///< Each message names the file and the line.
 };
 
-/// Reads the lines after the first from `text`, the whole file. A damaged line loses no other.
-Journal parse_journal(const JournalFile& file, std::string_view text);
+/// Reads the lines after the first. A damaged line loses no other.
 Journal read_journal(const JournalFile& file);
 
 /// Returns how many attempts a journal that is still being written has so far.

@@ -149,9 +149,8 @@ class Supervisor {
   const SignalWatch signals_;
   const double started_ = monotonic_seconds();
   std::vector<Child> children_;
-  std::optional<double> deadline_;  ///< It is in seconds since `started_`.
-  Ending ending_at_deadline_ =
-      Stopped{};  ///< The ending of the commands that still run at the deadline.
+  std::optional<double> deadline_;         ///< It is in seconds since `started_`.
+  Ending ending_at_deadline_ = Stopped{};  ///< The commands that still run then get this ending.
   bool stopping_ = false;
   std::optional<int> interrupt_;
 };

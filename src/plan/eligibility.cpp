@@ -99,13 +99,13 @@ std::optional<Decision> RuleEvaluator::bar_by_machine(const Case& current) {
   if (result_.archs.empty() && own && (!own->inherited || demand_of(current).gpus > 0)) {
     result_.archs.push_back(&*own);
   }
-  const bool imagined = machine_.basis == Machine::Basis::AnyDevice;
+  const bool fits_anything = machine_.basis == Machine::Basis::AnyDevice;
   for (const ArchList* list : result_.archs) {
     result_.groups &= groups_matching(*list);
-    if (result_.groups == 0 && !imagined) return Decision{Rule::Arch, &list->place};
+    if (result_.groups == 0 && !fits_anything) return Decision{Rule::Arch, &list->place};
   }
   result_.demand = demand_of(current);
-  if (result_.demand.gpus == 0 || imagined) return std::nullopt;
+  if (result_.demand.gpus == 0 || fits_anything) return std::nullopt;
   for (size_t group = 0; group < machine_.groups.size(); ++group) {
     // A program is built for one vendor, so a case without an ARCH list runs only on the vendor of
     // the first device.

@@ -6,13 +6,6 @@
 namespace gpu_sharding {
 namespace {
 
-template <class Words>
-std::string cmake_arguments(const Words& words) {
-  std::string code;
-  for (const std::string& word : words) code += " " + cmake_argument(word);
-  return code;
-}
-
 std::string architectures_argument(const Variant& variant, const Strings& project_archs) {
   const Strings archs = architectures_for(variant, project_archs);
   return cmake_argument(archs.empty() && !project_archs.empty() ? "NONE" : join(archs, ";"));

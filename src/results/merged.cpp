@@ -104,8 +104,7 @@ Strings MergedCase::earlier_verdicts() const {
   Strings verdicts;
   for (const Attempt* attempt : history.replaced) {
     // The JSON format is stable, and like the journal it calls an expected failure `skipped` here.
-    const Verdict verdict = attempt->outcome.verdict;
-    verdicts.push_back(verdict_name(verdict == Verdict::Xfailed ? Verdict::Skipped : verdict));
+    verdicts.push_back(verdict_name(stored_verdict(attempt->outcome.verdict)));
   }
   if (verdicts.empty() && planned && !history.counting.empty() &&
       history.counting[0]->start->purpose == JournalHeader::Purpose::RerunCases)
