@@ -47,7 +47,7 @@ def new_trees(folder: Path, body: str, **env: str) -> float:
 
 
 def pack(folder: Path, programs: Path) -> Path:
-    """Packs the working tree and its programs as scripts/release packs a commit."""
+    """Stands in for scripts/release, which would build again and needs a commit."""
     root = folder / "gpu-sharding"
     for name in ("cmake", "docs", "packaging", "src"):
         shutil.copytree(ROOT / name, root / name)

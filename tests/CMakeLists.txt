@@ -13,7 +13,7 @@ add_library(example_sources OBJECT ${example_sources})
 target_include_directories(example_sources SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
 set_target_properties(example_sources PROPERTIES UNITY_BUILD OFF)
 
-# Under the sanitizers, the sampler's search would take minutes without optimisation.
+# Under the sanitizers, the sampler's search is several times slower without optimisation.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_compile_options(gpu_sharding_plan PRIVATE -O1)
 endif()
