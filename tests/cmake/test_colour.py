@@ -1,3 +1,4 @@
+import contextlib
 import os
 import pty
 import re
@@ -11,11 +12,15 @@ pytestmark = pytest.mark.once
 def on_terminal(project, *arguments, **env):
     ours, theirs = pty.openpty()
     command = [project.build / "gpu-sharding/bin/gpu-sharding", *arguments]
-    subprocess.run(command, env=project.environment(**env), stdout=theirs, stderr=theirs)
-    text = os.read(ours, 65536).decode().replace("\r\n", "\n")
+    shown = b""
+    with subprocess.Popen(command, env=project.environment(**env), stdout=theirs, stderr=theirs):
+        os.close(theirs)
+        # A terminal hands its text over in pieces, and reports the end as an error.
+        with contextlib.suppress(OSError):
+            while piece := os.read(ours, 65536):
+                shown += piece
     os.close(ours)
-    os.close(theirs)
-    return text
+    return shown.decode().replace("\r\n", "\n")
 
 
 def test_colour_is_only_for_a_terminal_that_wants_it_and_adds_nothing_else(project):
