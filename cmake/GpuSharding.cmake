@@ -13,7 +13,7 @@ defines the ``gpu_sharding_*`` commands, each of which is described in its file 
 ``GpuSharding/``. It sets:
 
 ``GPU_SHARDING_EXECUTABLE``
-  The ``gpu-sharding`` program.
+  The ``gpu-sharding`` program. It is empty where that cannot run, as on Windows and macOS.
 ``GPU_SHARDING_DEVICE_COUNT``, ``GPU_SHARDING_DEVICE_NAMES``
   The devices found; 0 and empty without a GPU.
 ``GPU_SHARDING_CUDA_ARCHITECTURES``, ``GPU_SHARDING_HIP_ARCHITECTURES``
@@ -32,6 +32,13 @@ endif()
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.22...4.0)
 
+include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/detail/directories.cmake")
+if(NOT CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux" OR GPU_SHARDING_STEP_ASIDE)
+  include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/detail/step_aside.cmake")
+  cmake_policy(POP)
+  return()
+endif()
+
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/detail/build_programs.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/detail/finish.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/detail/generate.cmake")
@@ -46,15 +53,18 @@ include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/detail/tool.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/add_gtests.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/add_matrix.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/add_test.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/adopt.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/defaults.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/define.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/eval.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/group.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/install.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/invalid.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/large.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/level.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/mark.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/param.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/set.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/variants.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/xfail.cmake")
 

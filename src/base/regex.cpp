@@ -21,6 +21,15 @@ Regex::Regex(std::string_view pattern, Dialect dialect) {
   }
 }
 
+bool Regex::is_valid(std::string_view pattern, Dialect dialect) {
+  try {
+    [[maybe_unused]] const Regex compiled(pattern, dialect);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 bool Regex::search(std::string_view text) const {
   automaton_->restart();
   automaton_->read(text);

@@ -27,6 +27,9 @@ class Regex {
   /// something else here.
   explicit Regex(std::string_view pattern, Dialect dialect = Dialect::Extended);
 
+  /// Says whether the constructor would accept the pattern.
+  static bool is_valid(std::string_view pattern, Dialect dialect);
+
   /// Says whether the pattern matches anywhere in `text`.
   bool search(std::string_view text) const;
 

@@ -50,6 +50,12 @@ std::optional<std::string> closest(std::string_view typed, const Strings& candid
   return best;
 }
 
+std::string_view without_anchors(std::string_view pattern) {
+  strip_prefix(pattern, "^");
+  strip_suffix(pattern, "$");
+  return pattern;
+}
+
 std::string suggest(std::string_view typed, const Strings& candidates, std::string_view lead) {
   constexpr size_t kMostShown = 20;
   Strings shown;

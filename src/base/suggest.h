@@ -12,6 +12,9 @@ size_t edit_distance(std::string_view a, std::string_view b);
 /// Of equally near candidates, the first wins.
 std::optional<std::string> closest(std::string_view typed, const Strings& candidates);
 
+/// Returns a regular expression without its `^` and `$`, to compare it with names.
+std::string_view without_anchors(std::string_view pattern);
+
 /// Returns a hint such as `did you mean 'dtype'? gemm has dtype, m, tile`, where `lead` is
 /// `gemm has`.
 std::string suggest(std::string_view typed, const Strings& candidates, std::string_view lead);

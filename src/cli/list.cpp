@@ -2,6 +2,7 @@
 
 #include "cli/planning_flags.h"
 #include "cli/terminal.h"
+#include "report/adoption.h"
 #include "report/diagnostic.h"
 
 namespace gpu_sharding {
@@ -17,6 +18,9 @@ Verb list_verb() {
           os::print_error(cat("gpu-sharding: ", machine.description(),
                               "\n    to plan for another machine, pass --target-cc or --device\n"));
         }
+        for (const std::string& line :
+             adoption_notices(tree.suite(), tree.manifest(), tree.plan().settings.levels))
+          os::print_error(cat("gpu-sharding: ", line, "\n"));
         if (values.has("--json")) {
           write_list_json(tree.plan(), os::print);
         } else {

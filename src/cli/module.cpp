@@ -1,6 +1,7 @@
 #include "base/number.h"
 #include "cli/verb.h"
 #include "os/descriptor.h"
+#include "project/adopted_build.h"
 #include "project/closing.h"
 #include "project/configure.h"
 #include "project/installation.h"
@@ -43,7 +44,8 @@ int print_variants(const FlagValues& values) {
 
 int print_registration(const FlagValues& values) {
   const Registration request{values.text("folder"), values.text("directory"),
-                             !values.has("--nested"), values.text("--build-config")};
+                             !values.has("--nested"), values.text("--build-config"),
+                             values.text("--resource-spec")};
   return print_reply(registration_script(request, os::print_error));
 }
 
@@ -93,13 +95,28 @@ Verb built_verb() {
           }};
 }
 
+Verb build_verb() {
+  return {"build-adopted",
+          "",
+          {folder_flag(),
+           positional("level", "NAME", "The level whose programs are wanted"),
+           positional("cmake", "FILE", "The program that builds them"),
+           {"--build-config", "CONFIG", "The configuration to build"}},
+          [](const FlagValues& values) {
+            build_adopted(values.text("folder"), values.text("level"), values.text("cmake"),
+                          values.text("--build-config"));
+            return 0;
+          }};
+}
+
 Verb register_verb() {
   return {"register",
           "",
           {folder_flag(),
            positional("directory", "DIR", "The directory whose tests are wanted, from the top"),
            {"--nested", "", "CTest started outside the directory"},
-           {"--build-config", "CONFIG", "CTest's -C"}},
+           {"--build-config", "CONFIG", "CTest's -C"},
+           {"--resource-spec", "FILE", "The value of CTEST_RESOURCE_SPEC_FILE"}},
           print_registration};
 }
 
@@ -125,8 +142,8 @@ Verb install_verb() {
 }  // namespace
 
 std::vector<Verb> module_verbs() {
-  return {install_verb(),   variables_verb(), eval_verb(),  variants_verb(),
-          configure_verb(), register_verb(),  close_verb(), built_verb()};
+  return {install_verb(),  variables_verb(), eval_verb(),  variants_verb(), configure_verb(),
+          register_verb(), close_verb(),     built_verb(), build_verb()};
 }
 
 }  // namespace gpu_sharding

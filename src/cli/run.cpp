@@ -8,6 +8,7 @@
 #include "launch/mpi.h"
 #include "os/descriptor.h"
 #include "os/guard.h"
+#include "os/signals.h"
 
 namespace gpu_sharding {
 
@@ -16,8 +17,18 @@ int launch_verb(const Strings& words) {
   become_case_if_debugged(job, os::print_error);
   const std::optional<Checker> checker = find_checker(words);
   os::run_guarded([&] {
-    return showing_errors(
-        [&] { return exit_code_for(launch(std::move(job), checker, os::print)); });
+    const bool is_judged_by_ctest = job.is_judged_by_ctest();
+    os::Ending ending = os::Stopped{};
+    const int error_code = showing_errors([&] {
+      ending = launch(std::move(job), checker, os::print);
+      return 0;
+    });
+    if (const auto* exited = std::get_if<os::Exited>(&ending)) return exited->code;
+    if (const auto* killed = std::get_if<os::Signalled>(&ending))
+      os::die_quietly_of(killed->number);
+    // WILL_FAIL or a pattern could make a pass of any exit code.
+    if (is_judged_by_ctest) os::die_quietly_of(SIGABRT);
+    return error_code;
   });
 }
 

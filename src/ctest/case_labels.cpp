@@ -4,24 +4,38 @@
 
 namespace gpu_sharding {
 
-const Strings* CaseLabels::of_enabled(const Case& current, const CasePlan& planned) {
-  if (!plan_.skip_of(planned)) return in_shard(current, planned, planned.shard);
-  return labels_for({std::nullopt, planned.levels, planned.large, xfail_rule(current) != nullptr});
+Strings own_labels_of(const Case& current) {
+  Strings labels = current.options().labels;
+  if (const ProjectTest* test = current.adopted()) {
+    for (std::string& label : test->listed("LABELS")) labels.push_back(std::move(label));
+  }
+  return labels;
 }
 
-const Strings* CaseLabels::of_disabled(Skip skip) {
-  const Strings*& kept = disabled_[skip];
+const Strings* CaseLabels::of_enabled(const Case& current, const CasePlan& planned) {
+  if (!plan_.skip_of(planned)) return in_shard(current, planned, planned.shard);
+  return labels_for(current, planned, std::nullopt);
+}
+
+const Strings* CaseLabels::of_disabled(const Case& current, Skip skip) {
+  const Strings*& kept = disabled_[{skip, {&current.options(), current.adopted()}}];
   if (kept != nullptr) return kept;
-  Strings& labels = lists_.emplace_back(matrix_.options.labels);
+  Strings& labels = lists_.emplace_back(own_labels_of(current));
   labels.insert(labels.begin(), skip_label(skip));
   return kept = &labels;
 }
 
 const Strings* CaseLabels::in_shard(const Case& current, const CasePlan& planned, uint32_t shard) {
-  return labels_for({shard, planned.levels, planned.large, xfail_rule(current) != nullptr});
+  return labels_for(current, planned, shard);
 }
 
-const Strings* CaseLabels::labels_for(const Traits& traits) {
+const Strings* CaseLabels::labels_for(const Case& current, const CasePlan& planned,
+                                      std::optional<uint32_t> own_shard) {
+  const Traits traits{own_shard,
+                      planned.levels,
+                      planned.large,
+                      xfail_rule(current) != nullptr,
+                      {&current.options(), current.adopted()}};
   const Strings*& kept = enabled_[traits];
   if (kept != nullptr) return kept;
   const Sharding& sharding = plan_.settings.sharding;
@@ -34,7 +48,7 @@ const Strings* CaseLabels::labels_for(const Traits& traits) {
   }
   if (traits.large) labels.emplace_back("large");
   if (traits.xfail) labels.emplace_back("xfail");
-  labels.insert(labels.end(), matrix_.options.labels.begin(), matrix_.options.labels.end());
+  for (std::string& label : own_labels_of(current)) labels.push_back(std::move(label));
   return kept = &labels;
 }
 

@@ -6,16 +6,18 @@
 
 namespace gpu_sharding {
 
-/// Gives the cases of one matrix their labels. A million cases have only a few different lists of
+/// Returns the labels that the case has from its options, or as an adopted test.
+Strings own_labels_of(const Case& current);
+
+/// Gives cases their labels. A million cases have only a few different lists of
 /// labels, so each list is made once.
 class CaseLabels {
  public:
   /// The lists are kept in `lists`.
-  CaseLabels(const Plan& plan, const Matrix& matrix, std::deque<Strings>& lists)
-      : plan_(plan), matrix_(matrix), lists_(lists) {}
+  CaseLabels(const Plan& plan, std::deque<Strings>& lists) : plan_(plan), lists_(lists) {}
 
   const Strings* of_enabled(const Case& current, const CasePlan& planned);
-  const Strings* of_disabled(Skip skip);
+  const Strings* of_disabled(const Case& current, Skip skip);
 
   /// Returns the labels that the case would have in this shard, or in all of them at once for
   /// `kEveryShard`.
@@ -23,26 +25,30 @@ class CaseLabels {
   static constexpr uint32_t kEveryShard = UINT32_MAX;
 
  private:
+  /// The two things that give a case labels of its own.
+  using Source = std::pair<const Options*, const ProjectTest*>;
+
   /// All that the labels of an enabled case depend on.
   struct Traits {
     std::optional<uint32_t> shard;  ///< A fixture that is only there for other tests has none.
     LevelSet levels;
     bool large;
     bool xfail;
+    Source source;
 
     bool operator<(const Traits& other) const {
-      return std::tie(shard, levels, large, xfail) <
-             std::tie(other.shard, other.levels, other.large, other.xfail);
+      return std::tie(shard, levels, large, xfail, source) <
+             std::tie(other.shard, other.levels, other.large, other.xfail, other.source);
     }
   };
 
-  const Strings* labels_for(const Traits& traits);
+  const Strings* labels_for(const Case& current, const CasePlan& planned,
+                            std::optional<uint32_t> shard);
 
   const Plan& plan_;
-  const Matrix& matrix_;
   std::deque<Strings>& lists_;
   std::map<Traits, const Strings*> enabled_;
-  std::map<Skip, const Strings*> disabled_;
+  std::map<std::pair<Skip, Source>, const Strings*> disabled_;
 };
 
 }  // namespace gpu_sharding

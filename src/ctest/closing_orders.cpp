@@ -7,8 +7,8 @@
 namespace gpu_sharding {
 namespace {
 
-bool tests_a_gpu_here(const Plan& plan, const MatrixPlan& part, const CasePlan& planned) {
-  return planned.on_gpu && !plan.skip_of(planned) && !part.matrix->options.serves_fixture();
+bool tests_a_gpu_here(const Plan& plan, const CasePlan& planned) {
+  return planned.on_gpu && !plan.skip_of(planned) && !planned.serves_fixture;
 }
 
 }  // namespace
@@ -60,9 +60,9 @@ bool covers_a_level(const Plan& plan, const CaseNumbers& cases,
       const bool is_there = next != cases[matrix].end() && *next == number;
       if (is_there) ++next;
       const CasePlan& planned = part.cases[number];
-      if (!tests_a_gpu_here(plan, part, planned)) continue;
+      if (!tests_a_gpu_here(plan, planned)) continue;
       if (!is_there && !ignored.empty() &&
-          ignored.count(Case(*part.set, plan.machine, number).name()) != 0)
+          ignored.count(Case(*part.set, plan.machine, number).test_name()) != 0)
         continue;
       (is_there ? present : incomplete) |= planned.levels;
     }
@@ -74,7 +74,7 @@ std::string write_levels(const Plan& plan, const std::string& folder) {
   std::vector<Strings> levels(plan.settings.levels.size());
   for (const MatrixPlan& part : plan.matrices) {
     for_each_case(
-        plan, part, [&](const CasePlan& planned) { return tests_a_gpu_here(plan, part, planned); },
+        plan, part, [&](const CasePlan& planned) { return tests_a_gpu_here(plan, planned); },
         [&](const Case& current, const CasePlan& planned) {
           for (size_t level = 0; level < levels.size(); ++level) {
             if ((planned.levels & level_bit(level)) != 0) levels[level].push_back(current.name());

@@ -29,6 +29,12 @@ struct CTestRun {
   /// Returns the line of a declaration. It is set only if an IDE may be asking.
   std::function<std::optional<size_t>(const Call&)> line_of = {};
 
+  /// Whether CTest allocates the GPUs as resources. Otherwise the project has a scheme of its own,
+  /// and locks take their place.
+  bool allocates_gpus = true;
+  std::string muting =
+      {};  ///< The script that keeps CTest from loading the adopted tests a second time.
+
   std::string logs() const { return start_directory + "/Testing/Temporary"; }
 };
 

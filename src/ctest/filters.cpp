@@ -43,12 +43,13 @@ std::vector<bool> Filters::answer_by_labels(const StandIns& stand_ins) {
   for (const StandIn& stand_in : stand_ins) {
     const auto [answer, is_first] = answers.try_emplace(stand_in.labels);
     if (!is_first) continue;
-    const auto [known, is_new] = known_labels_.try_emplace(*stand_in.labels);
+    const auto [known, is_new] = known_labels_.try_emplace({*stand_in.labels, stand_in.is_adopted});
     answer->second = &known->second;
-    if (is_new) fresh.push_back({"test", stand_in.labels});
+    if (is_new) fresh.push_back({"test", stand_in.labels, stand_in.is_adopted});
   }
   const std::vector<bool> news = answer(fresh, Question::Scope::EachAlone);
-  for (size_t at = 0; at < fresh.size(); ++at) known_labels_[*fresh[at].labels] = news[at];
+  for (size_t at = 0; at < fresh.size(); ++at)
+    known_labels_[{*fresh[at].labels, fresh[at].is_adopted}] = news[at];
   std::vector<bool> selected;
   for (const StandIn& stand_in : stand_ins) selected.push_back(*answers.at(stand_in.labels));
   return selected;

@@ -40,7 +40,7 @@ class Filters {
   Invocation::Filtering filtering_;
   std::optional<std::string> name_pattern_;
   Asker ask_;
-  std::map<Strings, bool> known_labels_;
+  std::map<std::pair<Strings, bool>, bool> known_labels_;  ///< By labels and `is_adopted`.
 };
 
 }  // namespace gpu_sharding

@@ -1,6 +1,7 @@
 #include "ctest/guards.h"
 
 #include "base/number.h"
+#include "ctest/case_labels.h"
 #include "declare/names.h"
 
 namespace gpu_sharding {
@@ -67,9 +68,12 @@ class GuardMaker {
   void add_no_device() {
     Strings labels = settings_.levels;
     for (const MatrixSelection& matrix : selection_.matrices) {
-      for (const std::string& label : matrix.part->matrix->options.labels) {
-        if (matrix.lacks_device && !has(labels, label)) labels.push_back(label);
-      }
+      for_each_case(*selection_.plan, *matrix.part, lacks_device,
+                    [&](const Case& current, const CasePlan&) {
+                      for (const std::string& label : own_labels_of(current)) {
+                        if (!has(labels, label)) labels.push_back(label);
+                      }
+                    });
     }
     const Machine& machine = selection_.plan->machine;
     const size_t unfit = tally_.count(Skip::Arch) + tally_.count(Skip::Resources);
@@ -114,13 +118,24 @@ class GuardMaker {
   void add_missing_set_ups() {
     std::map<std::string, bool> can_set_up;
     std::set<std::string> required;
-    for (const MatrixSelection& matrix : selection_.matrices) {
-      const Options& options = matrix.part->matrix->options;
-      for (const std::string& fixture : options.listed("FIXTURES_SETUP"))
-        can_set_up[fixture] |= matrix.can_run;
-      for (const std::string& fixture : options.listed("FIXTURES_REQUIRED")) {
-        if (matrix.runs_here) required.insert(fixture);
-      }
+    const Plan& plan = *selection_.plan;
+    for (const MatrixPlan& part : plan.matrices) {
+      for_each_case(
+          plan, part, [](const CasePlan& planned) { return planned.serves_fixture; },
+          [&](const Case& current, const CasePlan& planned) {
+            // Stock CTest does without a set-up that the project has disabled.
+            if (current.adopted() != nullptr && current.adopted()->is_on("DISABLED")) return;
+            for (const std::string& fixture : current.listed("FIXTURES_SETUP"))
+              can_set_up[fixture] |= !planned.barred;
+          });
+    }
+    for (size_t at = 0; !can_set_up.empty() && at < plan.matrices.size(); ++at) {
+      for_each_case(
+          plan, plan.matrices[at], [&](const CasePlan& planned) { return !plan.skip_of(planned); },
+          [&](const Case& current, const CasePlan&) {
+            for (const std::string& fixture : current.listed("FIXTURES_REQUIRED"))
+              required.insert(fixture);
+          });
     }
     for (const auto& [fixture, can] : can_set_up) {
       if (can || required.count(fixture) == 0) continue;

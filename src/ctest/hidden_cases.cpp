@@ -1,40 +1,49 @@
 #include "ctest/hidden_cases.h"
 
+#include "ctest/case_labels.h"
+
 namespace gpu_sharding {
 namespace {
 
 /// A hidden case has no levels yet. So it is tried in all of them at once, and in each alone, which
 /// is what gets through `-LE`.
-std::vector<Strings> possible_labels(const Selection& selection, const Matrix& matrix) {
+std::vector<Strings> possible_labels(const Selection& selection, const Strings& own) {
   const Strings& levels = selection.plan->settings.levels;
   std::vector<Strings> lists = {levels};
   for (const std::string& level : levels) lists.push_back({level});
   const Strings shards = selection.shard_labels();
   for (Strings& labels : lists) {
     labels.insert(labels.end(), shards.begin(), shards.end());
-    labels.insert(labels.end(), matrix.options.labels.begin(), matrix.options.labels.end());
+    labels.insert(labels.end(), own.begin(), own.end());
   }
   return lists;
 }
 
-/// Calls `visit(name, possible labels)` for each case that lacks a device.
+/// The possible labels of cases, by their own labels.
+using LabelGuesses = std::map<Strings, std::vector<Strings>>;
+
+/// Calls `visit(case, possible labels)` for each case that lacks a device.
 template <class Visit>
-void for_each_case_without_device(const Selection& selection,
-                                  std::deque<std::vector<Strings>>& lists, const Visit& visit) {
+void for_each_case_without_device(const Selection& selection, LabelGuesses& lists,
+                                  const Visit& visit) {
   for (const MatrixSelection& matrix : selection.matrices) {
     if (!matrix.lacks_device) continue;
-    const auto& labels = lists.emplace_back(possible_labels(selection, *matrix.part->matrix));
     for_each_case(*selection.plan, *matrix.part, lacks_device,
-                  [&](const Case& current, const CasePlan&) { visit(current, labels); });
+                  [&](const Case& current, const CasePlan&) {
+                    const auto [entry, is_new] = lists.try_emplace(own_labels_of(current));
+                    if (is_new) entry->second = possible_labels(selection, entry->first);
+                    visit(current, entry->second);
+                  });
   }
 }
 
 bool asks_for_case_without_device(const Selection& selection, Filters& filters) {
   for (size_t guess = 0; guess <= selection.plan->settings.levels.size(); ++guess) {
-    std::deque<std::vector<Strings>> lists;
+    LabelGuesses lists;
     StandIns stand_ins;
     for_each_case_without_device(selection, lists, [&](const Case& current, const auto& labels) {
-      stand_ins.push_back({filters.read_names() ? current.name() : "", &labels[guess]});
+      stand_ins.push_back({filters.read_names() ? current.test_name() : "", &labels[guess],
+                           current.adopted() != nullptr});
     });
     if (filters.let_any_through(stand_ins)) return true;
   }
@@ -42,7 +51,7 @@ bool asks_for_case_without_device(const Selection& selection, Filters& filters) 
 }
 
 Asked asks_for_unlisted(const Matrix& matrix, const Selection& selection, Filters& filters) {
-  const std::vector<Strings> lists = possible_labels(selection, matrix);
+  const std::vector<Strings> lists = possible_labels(selection, matrix.options.labels);
   StandIns stand_ins;
   for (const Strings& labels : lists)
     stand_ins.insert(stand_ins.end(), {{matrix.label, &labels}, {matrix.label + "/", &labels}});
@@ -78,11 +87,11 @@ std::vector<Guard> decoys_for(const Guard& guard, const Selection& selection) {
                  [&](const std::string& label) { return label == level || !has(levels, label); });
     add(cat(guard.name, "/", level), labels);
   }
-  std::deque<std::vector<Strings>> lists;
+  LabelGuesses lists;
   for_each_case_without_device(selection, lists, [&](const Case& current, const auto& labels) {
     // CTest would take minutes to load more, only to fail them.
     if (decoys.size() > kMostCasesShown) throw Error(guard.message);
-    add(current.name(), labels[0]);
+    add(current.test_name(), labels[0]);
   });
   return decoys;
 }

@@ -92,6 +92,7 @@ class InvocationReader {
     if (option == "--rerun-failed") result_.reruns_failed = true;
     if (option == "-F") result_.resumes = true;
     if (option == "--test-dir") result_.names_test_dir = true;
+    if (option == "--resource-spec-file") result_.resource_spec = value;
     if (option == "--stop-time") result_.has_stop_time = true;
     if (option == "--timeout") result_.timeout = parse_float(value);
     if (option == "--no-tests" && value == "error") result_.no_tests = Invocation::NoTests::Error;

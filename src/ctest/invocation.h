@@ -26,6 +26,7 @@ struct Invocation {
   std::optional<std::string> name_pattern;
   std::string positions;  ///< The value of `-I`.
 
+  std::optional<std::string> resource_spec;
   NoTests no_tests = NoTests::Default;
   bool is_script = false;
   bool uses_preset = false;

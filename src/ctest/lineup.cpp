@@ -39,6 +39,7 @@ class LineupMaker {
     gather_own_cases(selected);
     if (!invocation_.only_lists) {
       for (size_t at = 0; at < guards_.size(); ++at) weigh(guards_[at], selected[at]);
+      doubt_unbuilt_programs();
     }
     const bool has_match = has(selected, true);
     if (!has_match && !invocation_.only_lists) require_a_match();
@@ -85,7 +86,7 @@ class LineupMaker {
     };
     // Where only labels count, these would just be a further question.
     for (size_t at = 1; at < tests.size() && !filters_.read_names(); ++at) {
-      if (is_idle(at)) stand_ins[at].labels = stand_ins[at - 1].labels;
+      if (is_idle(at)) stand_ins[at] = stand_ins[at - 1];
     }
     std::vector<bool> selected = filters_.select(stand_ins);
     for (size_t at = 0; at < tests.size(); ++at) selected[at] = selected[at] && !is_idle(at);
@@ -119,6 +120,30 @@ class LineupMaker {
                           guard.matrix->label, "/'.");
     raise(doubted, !guard.matrix->listing_failure->is_unbuilt &&
                        !excuses_empty_run(plan_.settings, invocation_));
+  }
+
+  /// The test that stands for an unbuilt program has neither the names nor the labels of its tests,
+  /// so a filter can want those and miss it. As in `doubt`, that does not fail CTest.
+  void doubt_unbuilt_programs() {
+    if (contains(join(invocation_.filter_arguments, " "), "NOT_BUILT")) return;
+    for (const MatrixSelection& matrix : selection_.matrices) {
+      if (!matrix.part->matrix->adopted) continue;
+      std::set<CaseNumber> expected;
+      for (const SelectedCase& selected : matrix.expected) expected.insert(selected.number);
+      for_each_case(
+          plan_, *matrix.part, [](const CasePlan&) { return true; },
+          [&](const Case& current, const CasePlan&) {
+            const auto target = current.adopted()->unbuilt_target();
+            if (!target ||
+                expected.count(current.number()) + run_.ignored_tests.count(current.test_name()) !=
+                    0)
+              return;
+            lineup_.alarms.push_back(
+                cat(*target,
+                    " is not built, so its tests are not known.\nThe filters may ask for some of "
+                    "them. To rule that out, pass -E _NOT_BUILT."));
+          });
+    }
   }
 
   void weigh(const Guard& guard, bool is_selected) {
@@ -161,7 +186,7 @@ class LineupMaker {
     const MatrixSelection* matrix = matrix_of_another_shard();
     if (matrix == nullptr) return;
     const SelectedCase& selected = matrix->expected[0];
-    const std::string name = Case(*matrix->part->set, plan_.machine, selected.number).name();
+    const std::string name = Case(*matrix->part->set, plan_.machine, selected.number).test_name();
     Tests& tests = lineup_.tests;
     if (std::any_of(tests.begin(), tests.end(),
                     [&](const Test& test) { return test.name == name && test.serves_fixture(); }))
@@ -171,6 +196,7 @@ class LineupMaker {
                 tests.end());
     tests.insert(tests.begin(), message_test(name, Verdict::Skipped,
                                              "Another shard runs this case.", *selected.labels));
+    if (matrix->part->matrix->adopted) tests[0].adopted.emplace();
   }
 
   void keep_only(const std::vector<bool>& selected) {

@@ -43,6 +43,7 @@ void LogReader::read(std::string_view line) {
     std::string_view name = line.substr(space);
     if (space == 0 || !is_digit(line[0]) || !strip_prefix(name, " Testing: ")) return;
     current_ = {std::string(name)};
+    current_.number = line.substr(0, line.find('/'));
     last_line_ = cat("\"", name, "\" end time: ");
     part_ = Part::Head;
   } else if (part_ == Part::Head) {
@@ -78,9 +79,10 @@ std::optional<std::vector<LoggedTest>> tests_tried_by(int process) {
     return true;
   });
   std::vector<LoggedTest> tests;
-  std::unordered_map<std::string_view, size_t> places;
+  std::unordered_map<std::string, size_t> places;
   for (const LoggedTest& test : reader.tests()) {
-    const auto [place, is_first] = places.try_emplace(test.name, tests.size());
+    const auto [place, is_first] =
+        places.try_emplace(cat(test.number, " ", test.name), tests.size());
     LoggedTest& last = is_first ? tests.emplace_back() : tests[place->second];
     const bool failed_before = last.failed_before || last.failure;
     last = test;

@@ -23,6 +23,7 @@ struct LoggedTest {
   std::string output = {};   ///< Only its start is kept.
   /// Why CTest failed it. A test that could not start has no failure here, and no attempt either.
   std::optional<std::string> failure = {};
+  std::string number = {};     ///< It tells tests of one name apart.
   bool failed_before = false;  ///< CTest has repeated it, and failed an earlier try.
 };
 

@@ -29,14 +29,15 @@ ProgramFinder::ProgramFinder(const Manifest& manifest) : top_(manifest.binary_di
   }
 }
 
-const Strings& ProgramFinder::targets_of(const Matrix& matrix) const {
+const Strings& ProgramFinder::targets_of(const Case& current) const {
   static const Strings none;
-  const auto found = targets_.find(matrix.place.call.get());
+  if (const ProjectTest* test = current.adopted()) return test->targets;
+  const auto found = targets_.find(current.matrix().place.call.get());
   return found == targets_.end() ? none : found->second;
 }
 
-Strings ProgramFinder::programs_of(const Matrix& matrix, const Job& job, size_t skipped) const {
-  Strings files = targets_of(matrix);
+Strings ProgramFinder::programs_of(const Case& current, const Job& job, size_t skipped) const {
+  Strings files = targets_of(current);
   const auto add = [&](const std::string& word) {
     const std::string path = starts_with(word, "/") ? word : os::absolute_path(word, job.directory);
     if (!is_system_file(path) && !has(files, path)) files.push_back(path);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "declare/suite.h"
+#include "plan/case.h"
 
 namespace gpu_sharding {
 
@@ -12,13 +13,13 @@ class ProgramFinder {
  public:
   explicit ProgramFinder(const Manifest& manifest);
 
-  /// Returns the files of the targets that the matrix's declaration names.
-  const Strings& targets_of(const Matrix& matrix) const;
+  /// Returns the files of the targets that the matrix's declaration, or the adopted test, names.
+  const Strings& targets_of(const Case& current) const;
 
   /// Returns those, the job's variant, its program, and those of its arguments that are scripts or
   /// programs of the build. The first `skipped` words of its command are the wrapper and the
   /// emulator.
-  Strings programs_of(const Matrix& matrix, const Job& job, size_t skipped) const;
+  Strings programs_of(const Case& current, const Job& job, size_t skipped) const;
 
  private:
   std::string top_;

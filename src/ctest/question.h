@@ -9,6 +9,7 @@ namespace gpu_sharding {
 struct StandIn {
   std::string name;
   const Strings* labels;
+  bool is_adopted = false;  ///< The directory that registers it then gives it no labels.
 };
 using StandIns = std::vector<StandIn>;
 

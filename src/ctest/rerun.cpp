@@ -55,10 +55,12 @@ std::vector<bool> FailedLog::renumber(const Tests& ours, const Filters& filters)
     for (size_t i = 0; stand_in && i < ours.at(*stand_in).members.size(); ++i)
       cases.push_back(ours[*stand_in].members[i].name);
     if (cases.empty()) cases = {name};
-    if (disabled || name == kClosingTest || names_.count(cases[0]) == 0) continue;
+    if (disabled || name == kClosingTest || names_.count(cases[0]) + names_.count(name) == 0)
+      continue;
     text += cat(at + 1, ":", name, "\n");
     if (stand_in) selected[*stand_in] = true;
     for (const std::string& done : cases) missing.erase(done);
+    missing.erase(name);
   }
   write(missing.empty() ? text : text_);
   if (missing.empty()) return selected;

@@ -1,5 +1,7 @@
 #include "ctest/resources.h"
 
+#include <limits>
+
 #include "base/cmake_code.h"
 #include "base/hash.h"
 #include "base/json.h"
@@ -8,13 +10,7 @@
 namespace gpu_sharding {
 namespace {
 
-constexpr int kSlots = 100;
-
-/// Returns the resource type of a group of devices. The first is `gpus`, as in rapids-cmake, so
-/// that specs written for that work here.
-std::string resource_type(size_t group) {
-  return group == 0 ? "gpus" : cat("gpus_", group + 1);
-}
+constexpr int kLocksPerDevice = 4;
 
 std::string resource_spec(const Machine& machine) {
   Json::Object types;
@@ -30,6 +26,10 @@ std::string resource_spec(const Machine& machine) {
 
 }  // namespace
 
+std::string resource_type(size_t group) {
+  return group == 0 ? "gpus" : cat("gpus_", group + 1);
+}
+
 std::string resource_spec_script(const Machine& machine, const std::string& folder) {
   if (machine.groups.empty()) return "";
   const std::string spec = resource_spec(machine);
@@ -40,12 +40,61 @@ std::string resource_spec_script(const Machine& machine, const std::string& fold
              cmake_argument(path), " PARENT_SCOPE)\nendif()\n");
 }
 
-std::string resource_groups(const Machine& machine, size_t group, const Demand& demand) {
-  int slots = demand.percent_of(machine.groups[group]);
+void DeviceRequester::request(const Case& current, size_t group, double cost, Job& job,
+                              Test& test) {
+  const Machine& machine = plan_.machine;
+  // If the devices are only named or assumed, the user's own resource spec may have other ids. So
+  // the launcher checks the ids only of probed devices, or to tell several kinds apart.
+  const bool ids_count = machine.groups.size() > 1 ||
+                         (machine.basis == Machine::Basis::Found && !plan_.settings.device);
+  const Demand demand = demand_of(current);
+  const DeviceGroup& devices = machine.groups[group];
+  job.devices = {devices.device.vendor, demand.gpus, ids_count ? devices.ids : Strings()};
+  int slots = demand.percent_of(devices);
+  if (!allocates_gpus_) return lock(group, slots, cost, *job.devices, test);
+
   // CTest may put two resource groups on one device if they fit, which would leave the case a GPU
   // short. So each takes more than half of the slots.
   if (demand.gpus > 1) slots = std::max(slots, kSlots / 2 + 1);
-  return cat(demand.gpus, ",", resource_type(group), ":", slots);
+  // The launcher looks for the devices in the first groups, so the user's own come after.
+  Strings groups = current.options().listed("RESOURCE_GROUPS");
+  groups.insert(groups.begin(), cat(demand.gpus, ",", resource_type(group), ":", slots));
+  test.properties["RESOURCE_GROUPS"] = join(groups, ";");
+}
+
+// The case gets the run of locks, on each of the devices, that the cases before it have loaded
+// least.
+void DeviceRequester::lock(size_t group, int slots, double cost, DeviceRequest& request,
+                           Test& test) {
+  const Strings& ids = plan_.machine.groups[group].ids;
+  const auto width = static_cast<size_t>((slots * kLocksPerDevice + kSlots - 1) / kSlots);
+  const auto lock_name = [&](size_t device, size_t part) {
+    return cat("gpu_sharding_", resource_type(group), "_", ids[device], "_", part);
+  };
+  std::vector<std::tuple<double, size_t, size_t>> choices;  // A load, a device, and its first lock.
+  for (size_t device = 0; device < ids.size(); ++device) {
+    std::tuple best(std::numeric_limits<double>::infinity(), device, size_t{0});
+    for (size_t first = 0; first + width <= kLocksPerDevice; first += width) {
+      double load = 0;
+      for (size_t part = first; part < first + width; ++part)
+        load = std::max(load, loads_[lock_name(device, part)]);
+      best = std::min(best, {load, device, first});
+    }
+    choices.push_back(best);
+  }
+  std::sort(choices.begin(), choices.end());
+  choices.resize(std::min(choices.size(), request.count));
+  // Ascend takes only ascending lists.
+  std::sort(choices.begin(), choices.end(),
+            [](const auto& a, const auto& b) { return std::get<1>(a) < std::get<1>(b); });
+  std::string& locks = test.properties["RESOURCE_LOCK"];
+  for (const auto& [load, device, first] : choices) {
+    request.given_ids.push_back(ids[device]);
+    for (size_t part = first; part < first + width; ++part) {
+      loads_[lock_name(device, part)] = load + cost;
+      locks += (locks.empty() ? "" : ";") + lock_name(device, part);
+    }
+  }
 }
 
 }  // namespace gpu_sharding

@@ -13,7 +13,8 @@ class MatrixBuilder {
   explicit MatrixBuilder(const MatrixPlan& part)
       : part_(part), numbers_(part.matrix->axes.size()), rows_(numbers_.size()) {
     const Matrix& matrix = *part.matrix;
-    built_ = {matrix.name, matrix.label, matrix.options.serves_fixture()};
+    built_ = {matrix.name, matrix.label, !matrix.adopted && matrix.options.serves_fixture()};
+    built_.is_adopted = matrix.adopted.has_value();
     built_.axes.resize(matrix.axes.size());
     for (const Parameter& parameter : matrix.parameters)
       built_.parameters.push_back({parameter.name, parameter.axis, {}});
@@ -110,7 +111,7 @@ class RosterMaker {
       if (is_own) ++next_own;
       if (is_expected) ++next_expected;
       if (is_own || (is_expected && neighbours_.count(planned.shard) != 0)) {
-        matrix.add(number, Roster::InShard{planned.shard});
+        matrix.add(number, Roster::InShard{planned.shard, planned.serves_fixture});
       } else if (gives_reasons && !is_expected) {
         matrix.add(number, left_out(current, number, planned));
       }

@@ -13,24 +13,13 @@ std::string set_variable_code(const std::string& name, const std::string& value)
   return cat("set(ENV{", name, "} ", cmake_argument(value), ")\n");
 }
 
-/// Says whether every matrix of the tree is in CTest's directory or below it.
-bool has_whole_tree(const Manifest& manifest, const CTestRun& run) {
-  const size_t own = manifest.find_directory(run.directory).value_or(0);
-  return std::all_of(manifest.declarations.begin(), manifest.declarations.end(),
-                     [&](const Declaration& declaration) {
-                       return !starts_with(declaration.call->command, "add_") ||
-                              manifest.is_within(declaration.directory, own);
-                     });
-}
-
-ClosingOrders closing_orders(const Lineup& lineup, const Manifest& manifest, const CTestRun& run,
+ClosingOrders closing_orders(const Lineup& lineup, const CTestRun& run,
                              const std::string& journal) {
   const Plan& plan = *lineup.selection.plan;
   ClosingOrders orders{journal, run.folder, run.process, run.invocation.has_stop_time,
                        excuses_empty_run(plan.settings, run.invocation)};
   orders.complaint = lineup.complaint;
-  if (lineup.selection.shards.size() < plan.settings.sharding.count ||
-      !has_whole_tree(manifest, run))
+  if (lineup.selection.shards.size() < plan.settings.sharding.count || !plan.is_whole)
     return orders;
   if (lineup.is_open) {
     orders.levels_file = write_levels(plan, run.folder);
@@ -42,7 +31,7 @@ ClosingOrders closing_orders(const Lineup& lineup, const Manifest& manifest, con
 
 }  // namespace
 
-std::string ctest_script(Lineup lineup, const Manifest& manifest, const CTestRun& run,
+std::string ctest_script(Lineup lineup, const CTestRun& run,
                          const std::optional<std::string>& journal) {
   std::string script;
   std::string orders;
@@ -52,13 +41,13 @@ std::string ctest_script(Lineup lineup, const Manifest& manifest, const CTestRun
     script = set_variable_code(recording.journal_variable, *journal) +
              set_variable_code(recording.folder_variable(), run.folder);
     if (repeats) script += set_variable_code(recording.repeats_variable(), "1");
-    orders = orders_to_text(closing_orders(lineup, manifest, run, *journal));
+    orders = orders_to_text(closing_orders(lineup, run, *journal));
     if (lineup.closes_by_test) lineup.tests.back().arguments.push_back(std::exchange(orders, {}));
   }
   if (run.has_hook) script += set_variable_code(kOrdersVariable, orders);
   const std::string launcher = run.folder + "/bin/gpu-sharding";
   for (const Test& test : lineup.tests) script += test_script(test, launcher);
-  return script;
+  return script + run.muting;
 }
 
 Strings invocation_notices(const Selection& selection, Filters& filters) {

@@ -6,7 +6,7 @@ namespace gpu_sharding {
 
 /// Returns the script that gives the tests to a starting CTest. With a journal, it also tells the
 /// launchers where to record, and gives the closing check its orders.
-std::string ctest_script(Lineup lineup, const Manifest& manifest, const CTestRun& run,
+std::string ctest_script(Lineup lineup, const CTestRun& run,
                          const std::optional<std::string>& journal);
 
 /// Returns what a user would not expect of this run with these settings.

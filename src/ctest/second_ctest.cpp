@@ -92,10 +92,9 @@ std::optional<os::Captured> SecondCTest::start(const os::TemporaryFolder& scratc
   }
   if (!run_.configuration.empty()) words.insert(words.end(), {"-C", run_.configuration});
   words.insert(words.end(), arguments.begin(), arguments.end());
-  command.environment.insert(
-      command.environment.end(),
-      {cat(kQuestionVariable, "=", scratch.path()), cat(kTreeVariable, "=", run_.folder),
-       cat(kMemcheckVariable, run_.checks_memory ? "=1" : ""), "CTEST_NO_TESTS_ACTION"});
+  for (std::string& change : question_variables(scratch.path(), run_.folder))
+    command.environment.push_back(std::move(change));
+  command.environment.push_back(cat(kMemcheckVariable, run_.checks_memory ? "=1" : ""));
   const std::string mark = scratch.path() + "/reached";
   os::remove_file(mark);
   const LogKeeper keeper(run_.process);
@@ -109,7 +108,7 @@ std::vector<ListedTest> SecondCTest::ask(const Question& question) {
       question.scope == Question::Scope::WithOthers || question.scope == Question::Scope::Rerun;
   os::write_file(scratch.path() + "/tests.cmake",
                  stand_ins_script(question, run_.directory, scratch.path()) +
-                     (wants_others ? "" : no_further_tests_code()));
+                     (wants_others ? run_.muting : no_further_tests_code()));
   const Strings arguments = arguments_for(question.scope, run_.invocation);
   for (const std::string& directory : Strings(directories_)) {
     const auto captured = start(scratch, directory, arguments);
@@ -147,6 +146,11 @@ void SecondCTest::read_preset_into(Invocation& invocation) {
   } else if (contains(said, "Test project") && !contains(said, "No tests were found")) {
     invocation.no_tests = Invocation::NoTests::Ignore;
   }
+}
+
+Strings question_variables(const std::string& scratch, const std::string& tree_folder) {
+  return {cat(kQuestionVariable, "=", scratch), cat(kTreeVariable, "=", tree_folder),
+          "CTEST_NO_TESTS_ACTION"};
 }
 
 std::optional<std::string> script_for_second_ctest(const std::string& tree_folder) {

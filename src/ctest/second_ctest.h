@@ -31,6 +31,10 @@ class SecondCTest {
   Strings directories_;
 };
 
+/// Returns the changes to the environment with which a CTest gets `<scratch>/tests.cmake` in place
+/// of the tree's cases.
+Strings question_variables(const std::string& scratch, const std::string& tree_folder);
+
 /// If this process serves a second CTest, returns the script that the tree is to give it.
 std::optional<std::string> script_for_second_ctest(const std::string& tree_folder);
 

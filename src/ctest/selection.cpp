@@ -8,8 +8,8 @@ namespace {
 
 /// A fixture's set-up or clean-up stays enabled outside its levels and shard, so that CTest can
 /// pull it in for the tests that need it.
-bool serves_as_fixture(const Matrix& matrix, const CasePlan& planned) {
-  return !planned.barred && matrix.options.serves_fixture();
+bool serves_as_fixture(const CasePlan& planned) {
+  return !planned.barred && planned.serves_fixture;
 }
 
 /// Returns a selection that has its counts, and no cases yet.
@@ -22,8 +22,6 @@ Selection survey(const Plan& plan) {
   for (const MatrixPlan& part : plan.matrices) {
     MatrixSelection matrix{&part};
     for (const CasePlan& planned : part.cases) {
-      matrix.can_run = matrix.can_run || !planned.barred;
-      matrix.runs_here = matrix.runs_here || !plan.skip_of(planned);
       matrix.lacks_device = matrix.lacks_device || lacks_device(planned);
       if (plan.runs_in_some_shard(planned))
         selection.levels_of_shard[planned.shard] |= planned.levels;
@@ -40,10 +38,10 @@ Selection survey(const Plan& plan) {
 class CaseSelector {
  public:
   CaseSelector(Selection& selection, Filters& filters)
-      : selection_(selection), plan_(*selection.plan), filters_(filters) {
-    for (const MatrixPlan& part : plan_.matrices)
-      labels_.emplace_back(plan_, *part.matrix, selection.label_lists);
-  }
+      : selection_(selection),
+        plan_(*selection.plan),
+        filters_(filters),
+        labels_(plan_, selection.label_lists) {}
 
   void select() {
     const Sharding& sharding = plan_.settings.sharding;
@@ -71,8 +69,8 @@ class CaseSelector {
   using CasesByMatrix = std::vector<Cases>;
   using LabelsOf = std::function<const Strings*(CaseLabels&, const Case&, const CasePlan&)>;
 
-  bool is_enabled(const Matrix& matrix, const CasePlan& planned) const {
-    return !plan_.skip_of(planned) || serves_as_fixture(matrix, planned);
+  bool is_enabled(const CasePlan& planned) const {
+    return !plan_.skip_of(planned) || serves_as_fixture(planned);
   }
 
   /// Returns the wanted cases with their labels. With `asks`, only those that get through.
@@ -82,13 +80,11 @@ class CaseSelector {
     std::vector<std::pair<uint32_t, CaseNumber>> places;
     for (uint32_t matrix = 0; matrix < plan_.matrices.size(); ++matrix) {
       const MatrixPlan& part = plan_.matrices[matrix];
-      for_each_case(
-          plan_, part, [&](const CasePlan& planned) { return wanted(*part.matrix, planned); },
-          [&](const Case& current, const CasePlan& planned) {
-            stand_ins.push_back({asks && filters_.read_names() ? current.name() : "",
-                                 labels_of(labels_[matrix], current, planned)});
-            places.emplace_back(matrix, current.number());
-          });
+      for_each_case(plan_, part, wanted, [&](const Case& current, const CasePlan& planned) {
+        stand_ins.push_back({asks && filters_.read_names() ? current.test_name() : "",
+                             labels_of(labels_, current, planned), current.adopted() != nullptr});
+        places.emplace_back(matrix, current.number());
+      });
     }
     const std::vector<bool> passes =
         asks ? filters_.let_through(stand_ins) : std::vector<bool>(places.size(), true);
@@ -101,21 +97,20 @@ class CaseSelector {
 
   /// Asks about the cases of every shard, as if they were in `shard`, or else in their own.
   CasesByMatrix running_cases_let_through(std::optional<uint32_t> shard) {
-    return gather(
-        [&](const Matrix&, const CasePlan& planned) { return plan_.runs_in_some_shard(planned); },
-        [&](CaseLabels& labels, const Case& current, const CasePlan& planned) {
-          return labels.in_shard(current, planned, shard.value_or(planned.shard));
-        },
-        true);
+    return gather([&](const CasePlan& planned) { return plan_.runs_in_some_shard(planned); },
+                  [&](CaseLabels& labels, const Case& current, const CasePlan& planned) {
+                    return labels.in_shard(current, planned, shard.value_or(planned.shard));
+                  },
+                  true);
   }
 
   CasesByMatrix disabled_cases(bool narrows) {
-    return gather(
-        [&](const Matrix& matrix, const CasePlan& planned) { return !is_enabled(matrix, planned); },
-        [&](CaseLabels& labels, const Case&, const CasePlan& planned) {
-          return labels.of_disabled(plan_.skip_of(planned).value_or(Skip::Shard));
-        },
-        narrows);
+    return gather([&](const CasePlan& planned) { return !is_enabled(planned); },
+                  [&](CaseLabels& labels, const Case& current, const CasePlan& planned) {
+                    return labels.of_disabled(current,
+                                              plan_.skip_of(planned).value_or(Skip::Shard));
+                  },
+                  narrows);
   }
 
   /// Under `all/N`, keeps the shards whose labels the filters let through. A shard without a
@@ -139,7 +134,8 @@ class CaseSelector {
     example.bind(planned.group);
     StandIns stand_ins;
     for (uint32_t shard = 0; shard < count; ++shard)
-      stand_ins.push_back({example.name(), labels_[matrix].in_shard(example, planned, shard)});
+      stand_ins.push_back({example.test_name(), labels_.in_shard(example, planned, shard),
+                           example.adopted() != nullptr});
     const std::vector<bool> passes = filters_.let_through(stand_ins);
     for (uint32_t shard = 0; shard < count; ++shard) {
       if (passes[shard]) shards.insert(shard);
@@ -152,19 +148,18 @@ class CaseSelector {
     for (SelectedCase& selected : cases) selected.enabled = false;
     const auto disabled = static_cast<std::ptrdiff_t>(cases.size());
     // A case that may be in a batch stays, because a filter may name the batch instead.
-    const bool keeps_all = !narrows || part.matrix->options.serves_fixture() ||
-                           (filters_.read_names() && part.matrix->harness);
+    const bool keeps_all = !narrows || (filters_.read_names() && part.matrix->harness);
     Case current(*part.set, plan_.machine);
     auto next = passing.begin();
     for (CaseNumber number = 0; number < part.cases.size(); ++number) {
       const bool passes = next != passing.end() && next->number == number;
       if (passes) ++next;
       const CasePlan& planned = part.cases[number];
-      if (!(passes || keeps_all) || !is_enabled(*part.matrix, planned)) continue;
+      if (!(passes || keeps_all || planned.serves_fixture) || !is_enabled(planned)) continue;
       current.seek(number);
       current.bind(planned.group);
-      cases.push_back({number, labels_[matrix].of_enabled(current, planned), true,
-                       passes || part.matrix->options.serves_fixture()});
+      cases.push_back(
+          {number, labels_.of_enabled(current, planned), true, passes || planned.serves_fixture});
     }
     std::inplace_merge(cases.begin(), cases.begin() + disabled, cases.end(),
                        [](const auto& a, const auto& b) { return a.number < b.number; });
@@ -174,7 +169,7 @@ class CaseSelector {
   Selection& selection_;
   const Plan& plan_;
   Filters& filters_;
-  std::vector<CaseLabels> labels_;  ///< By matrix.
+  CaseLabels labels_;
 };
 
 }  // namespace
@@ -201,11 +196,13 @@ Selection select_for_rerun(const Plan& plan, const std::set<std::string>& names)
   Selection selection = survey(plan);
   for (MatrixSelection& matrix : selection.matrices) {
     const MatrixPlan& part = *matrix.part;
-    CaseLabels labels(plan, *part.matrix, selection.label_lists);
+    CaseLabels labels(plan, selection.label_lists);
     for_each_case(
         plan, part, [](const CasePlan&) { return true; },
         [&](const Case& current, const CasePlan& planned) {
-          if (names.count(current.name()) == 0 && !serves_as_fixture(*part.matrix, planned)) return;
+          if (names.count(current.name()) + names.count(current.test_name()) == 0 &&
+              !serves_as_fixture(planned))
+            return;
           if (planned.barred) {
             throw Error(
                 cat("cannot rerun ", current.name(), ": it is now ", skip_label(*planned.barred)),

@@ -25,8 +25,6 @@ struct MatrixSelection {
   /// The cases that this CTest is told of. In a big suite they are only those that it may run.
   std::vector<SelectedCase> registered = {};
 
-  bool can_run = false;       ///< Some case is barred by no rule.
-  bool runs_here = false;     ///< The plan gives some case to this shard.
   bool lacks_device = false;  ///< Some case has no device that suits it.
 };
 

@@ -48,10 +48,11 @@ ListedTest listed_test_from(const Json& json) {
 std::string stand_ins_script(const Question& question, const std::string& directory,
                              const std::string& scratch) {
   const StandIns& stand_ins = question.stand_ins;
-  std::map<Strings, size_t> folders;
+  std::map<std::pair<Strings, bool>, size_t> folders;
   std::vector<size_t> folder_of;
   for (const StandIn& stand_in : stand_ins)
-    folder_of.push_back(folders.try_emplace(*stand_in.labels, folders.size()).first->second);
+    folder_of.push_back(
+        folders.try_emplace({*stand_in.labels, stand_in.is_adopted}, folders.size()).first->second);
   std::vector<size_t> order(stand_ins.size());
   std::iota(order.begin(), order.end(), 0);
   if (ignores_positions(question.scope)) {
@@ -73,11 +74,12 @@ std::string stand_ins_script(const Question& question, const std::string& direct
       run_in(folder_of[order[at]], std::exchange(code, {}));
   }
   const std::string inherited = directory_labels_code(directory);
-  for (const auto& [labels, folder] : folders) {
+  for (const auto& [kind, folder] : folders) {
+    const auto& [labels, is_adopted] = kind;
     os::write_file(cat(scratch, "/", folder, "/CTestTestfile.cmake"), "_gpu_sharding_here()\n");
     run_in(folder,
            cmake_call("set_directory_properties", {"PROPERTIES", "LABELS", join(labels, ";")}) +
-               inherited);
+               (is_adopted ? "" : inherited));
   }
   return script;
 }

@@ -94,6 +94,7 @@ void stamp_programs(JournalHeader& start, const Selection& selection, const Mani
     const auto& file = declaration.target_file;
     if (file && stamped.insert(*file).second) stamps += os::file_stamp(*file);
   }
+  for (const auto& [file, target] : manifest.targets_by_file) stamps += os::file_stamp(file);
   start.build = digest(stamps);
 
   // Programs can have gigabytes, so only those that the run asks for are read.
@@ -102,15 +103,19 @@ void stamp_programs(JournalHeader& start, const Selection& selection, const Mani
   std::set<std::string> seen;
   std::string contents;
   for (const MatrixSelection& selected : selection.matrices) {
-    if (selected.expected.empty()) continue;
     const MatrixPlan& part = *selected.part;
-    for (const std::string& file : finder.targets_of(*part.matrix)) {
-      if (!seen.insert(file).second) continue;
-      const Case first(*part.set, selection.plan->machine, selected.expected[0].number);
-      const Job job = make_job(*selection.plan, manifest, first);
-      for (const auto& [name, identity] :
-           identities.of({file}, {{}, job.processes[0].environment, job.directory}))
-        contents += identity;
+    Case current(*part.set, selection.plan->machine);
+    for (const SelectedCase& expected : selected.expected) {
+      current.seek(expected.number);
+      for (const std::string& file : finder.targets_of(current)) {
+        if (!seen.insert(file).second) continue;
+        const Job job = make_job(*selection.plan, manifest, current);
+        for (const auto& [name, identity] :
+             identities.of({file}, {{}, job.processes[0].environment, job.directory}))
+          contents += identity;
+      }
+      // Only adopted tests have targets of their own.
+      if (!part.matrix->adopted) break;
     }
   }
   if (!contents.empty()) start.programs = digest(contents);

@@ -4,6 +4,14 @@
 
 namespace gpu_sharding {
 
+bool Test::serves_fixture() const {
+  const auto serves = [](const auto& property) {
+    return property.first == "FIXTURES_SETUP" || property.first == "FIXTURES_CLEANUP";
+  };
+  return std::any_of(properties.begin(), properties.end(), serves) ||
+         (adopted && std::any_of(adopted->begin(), adopted->end(), serves));
+}
+
 Test message_test(std::string name, Verdict verdict, std::string message, Strings labels) {
   Test test{std::move(name), {"say", verdict_name(verdict), std::move(message)}, std::move(labels)};
   if (verdict == Verdict::Skipped) test.properties["SKIP_RETURN_CODE"] = cat(kSkipExitCode);
@@ -12,13 +20,18 @@ Test message_test(std::string name, Verdict verdict, std::string message, String
 
 std::string test_script(const Test& test, const std::string& launcher) {
   const std::string name = cmake_argument(test.name);
-  std::string script = cat("add_test(", name, " ", cmake_argument(launcher));
-  for (const std::string& argument : test.arguments) script += " " + cmake_argument(argument);
+  std::string script = "add_test(" + name;
+  script += test.command.empty()
+                ? cat(" ", cmake_argument(launcher), cmake_arguments(test.arguments))
+                : cmake_arguments(test.command);
   script += cat(")\nset_tests_properties(", name, " PROPERTIES LABELS ",
                 cmake_argument(join(test.labels, ";")), test.disabled ? " DISABLED TRUE" : "");
-  for (const auto& [property, value] : test.properties) {
-    script += cat(" ", cmake_argument(property), " ", cmake_argument(value));
-  }
+  const auto add = [&](const auto& properties) {
+    for (const auto& [property, value] : properties)
+      script += cat(" ", cmake_argument(property), " ", cmake_argument(value));
+  };
+  if (test.adopted) add(*test.adopted);
+  add(test.properties);
   return script + ")\n";
 }
 

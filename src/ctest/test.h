@@ -21,11 +21,13 @@ struct Test {
   bool disabled = false;
   std::map<std::string, std::string> properties = {};
   std::vector<Member> members = {};  ///< A guard and a disabled test have none.
+  /// An adopted test has these properties of its own, which are set before the others. It has its
+  /// own directory's labels too, and not those of the directory that registers it.
+  std::optional<std::vector<std::pair<std::string, std::string>>> adopted = {};
+  Strings command = {};  ///< If it is set, it takes the place of `gpu-sharding` and its arguments.
 
   /// Says whether CTest may run it for other tests, whatever the filters.
-  bool serves_fixture() const {
-    return properties.count("FIXTURES_SETUP") + properties.count("FIXTURES_CLEANUP") > 0;
-  }
+  bool serves_fixture() const;
 };
 using Tests = std::vector<Test>;
 

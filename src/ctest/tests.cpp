@@ -1,5 +1,7 @@
 #include "ctest/tests.h"
 
+#include "base/number.h"
+#include "ctest/adopted_tests.h"
 #include "ctest/batches.h"
 #include "ctest/programs.h"
 #include "ctest/resources.h"
@@ -7,21 +9,6 @@
 
 namespace gpu_sharding {
 namespace {
-
-void request_devices(Job& job, Test& test, const Plan& plan, const Case& current, size_t group) {
-  const Machine& machine = plan.machine;
-  // If the devices are only named or assumed, the user's own resource spec may have other ids. So
-  // the launcher checks the ids only of probed devices, or to tell several kinds apart.
-  const bool ids_count = machine.groups.size() > 1 ||
-                         (machine.basis == Machine::Basis::Found && !plan.settings.device);
-  const Demand demand = demand_of(current);
-  const DeviceGroup& devices = machine.groups[group];
-  job.devices = {devices.device.vendor, demand.gpus, ids_count ? devices.ids : Strings()};
-  // The launcher looks for the devices in the first groups, so the user's own come after.
-  Strings groups = current.matrix().options.listed("RESOURCE_GROUPS");
-  groups.insert(groups.begin(), resource_groups(machine, group, demand));
-  test.properties["RESOURCE_GROUPS"] = join(groups, ";");
-}
 
 Test guard_test(const Guard& guard) {
   Test test = message_test(guard.name, guard.verdict, guard.message, guard.labels);
@@ -44,7 +31,9 @@ class TestMaker {
         manifest_(manifest),
         run_(run),
         programs_(manifest),
-        batcher_(run) {}
+        batcher_(run),
+        adopted_(run),
+        devices_(plan_, run.allocates_gpus) {}
 
   Tests make(const std::vector<Guard>& guards, Filters& filters) {
     for (const Guard& guard : guards) {
@@ -52,13 +41,15 @@ class TestMaker {
       taken_names_.insert(guard.name);
     }
     for (size_t matrix = 0; matrix < plan_.matrices.size(); ++matrix) add_matrix(matrix);
-    return batcher_.finish(filters);
+    Tests tests = batcher_.finish(filters);
+    for (Test& test : adopted_.finish()) tests.push_back(std::move(test));
+    return tests;
   }
 
  private:
   /// Returns the property from which an IDE learns where a test was declared.
   std::map<std::string, std::string> source_properties(const Matrix& matrix) const {
-    if (!run_.line_of) return {};
+    if (!run_.line_of || matrix.adopted) return {};
     const Call& call = *matrix.place.call;
     return {{"_BACKTRACE_TRIPLES",
              cat(call.file, ";", run_.line_of(call).value_or(1), ";gpu_sharding_", call.command)}};
@@ -70,8 +61,6 @@ class TestMaker {
     const MatrixPlan& part = plan_.matrices[number];
     const Matrix& matrix = *part.matrix;
     const auto source = source_properties(matrix);
-    auto properties = matrix.options.properties;
-    properties.insert(source.begin(), source.end());
     std::vector<size_t> group_sizes;
     if (matrix.harness) {
       group_sizes.resize(matrix.axes[0].rows());
@@ -83,31 +72,49 @@ class TestMaker {
       current.seek(selected.number);
       current.bind(planned.group);
       if (!selected.enabled) {
-        Test test = disabled_test(current, *selected.labels);
-        test.properties = source;
-        if (taken_names_.count(test.name) == 0) batcher_.add(std::move(test));
+        if (taken_names_.count(current.test_name()) == 0)
+          add_disabled(current, *selected.labels, source);
         continue;
       }
-      Test test{"", {}, *selected.labels, false, properties};
+      Test test{"", {}, *selected.labels, false, current.options().properties};
+      test.properties.insert(source.begin(), source.end());
+      if (const auto cpus = cpus_of(current)) test.properties["PROCESSORS"] = cat(*cpus);
       Job job = recorded_job(current, planned, test);
+      const bool has_cost = current.options().cost || plan_.settings.timings;
+      if (matrix.adopted) {
+        test.members = {{job.name, number, selected.number}};
+        if (has_cost && current.option_decides("COST"))
+          test.properties["COST"] = format_number(planned.cost);
+        adopted_.add(current, std::move(job), std::move(test));
+        continue;
+      }
       Batcher::Entry entry{{job.name}, number, selected.number};
       if (job.case_id)
         entry.member = {job.name, *job.case_id, group_sizes[matrix.axes[0].groups[current.row(0)]]};
-      if (matrix.options.cost || plan_.settings.timings) entry.cost = planned.cost;
+      if (has_cost) entry.cost = planned.cost;
       entry.passes_filters = selected.passes_filters;
       batcher_.add(std::move(job), std::move(test), std::move(entry), batch_limit(plan_, current));
     }
     batcher_.end_matrix();
   }
 
-  Job recorded_job(const Case& current, const CasePlan& planned, Test& test) const {
+  void add_disabled(const Case& current, const Strings& labels,
+                    const std::map<std::string, std::string>& source) {
+    if (current.adopted() != nullptr) return adopted_.add_disabled(current, labels);
+    Test test = disabled_test(current, labels);
+    test.properties = source;
+    batcher_.add(std::move(test));
+  }
+
+  Job recorded_job(const Case& current, const CasePlan& planned, Test& test) {
     const Matrix& matrix = current.matrix();
     Job job = make_job(plan_, manifest_, current);
     Recording recording{variable_, plan_.fingerprint};
-    recording.programs =
-        programs_.programs_of(matrix, job, plan_.settings.wrapper.size() + matrix.emulator.size());
+    const size_t program_word = plan_.settings.wrapper.size() + matrix.emulator.size();
+    if (matrix.adopted) adopted_.locate(job, test, program_word);
+    recording.programs = programs_.programs_of(current, job, program_word);
     if (planned.on_gpu) {
-      request_devices(job, test, plan_, current, planned.group);
+      devices_.request(current, planned.group, planned.cost, job, test);
       recording.device = plan_.machine.groups[planned.group].device.name;
     }
     job.recording = std::move(recording);
@@ -121,6 +128,8 @@ class TestMaker {
   const std::string variable_ = journal_variable(run_);
   const ProgramFinder programs_;
   Batcher batcher_;
+  AdoptedTests adopted_;
+  DeviceRequester devices_;
   std::set<std::string> taken_names_;
 };
 
@@ -133,7 +142,8 @@ Tests make_tests(const Selection& selection, const std::vector<Guard>& guards,
 
 StandIns stand_ins_for(const Tests& tests) {
   StandIns stand_ins;
-  for (const Test& test : tests) stand_ins.push_back({test.name, &test.labels});
+  for (const Test& test : tests)
+    stand_ins.push_back({test.name, &test.labels, test.adopted.has_value()});
   return stand_ins;
 }
 

@@ -28,7 +28,12 @@ bool looks_like_keyword(std::string_view word) {
 /// edit away, or two if it has eight characters or more.
 std::optional<std::string> near_keyword(std::string_view word, const Keywords& keywords) {
   if (!looks_like_keyword(word) || word.size() < 4) return std::nullopt;
-  auto guess = closest(word, names_of(keywords));
+  if (find_keyword(keywords, word) != nullptr) return std::nullopt;
+  Strings names;
+  for (const Keyword& keyword : keywords) {
+    if (!keyword.is_late) names.emplace_back(keyword.name);
+  }
+  auto guess = closest(word, names);
   if (guess && edit_distance(word, *guess) <= (word.size() >= 8 ? 2U : 1U)) return guess;
   return std::nullopt;
 }
@@ -42,7 +47,10 @@ Arguments::Arguments(const Declaration& declaration, Positionals positionals,
   size_t at = 0;
   for (; at < std::min(words.size(), positionals.most); ++at) {
     const bool optional = at >= positionals.least;
-    if (find_keyword(keywords, words[at]) || (optional && near_keyword(words[at], keywords))) break;
+    const Keyword* keyword = find_keyword(keywords, words[at]);
+    if ((keyword != nullptr && !keyword->is_late) ||
+        (optional && near_keyword(words[at], keywords)))
+      break;
     positionals_.push_back(words[at]);
   }
   if (at < positionals.least) {
@@ -53,6 +61,26 @@ Arguments::Arguments(const Declaration& declaration, Positionals positionals,
     if (keyword == nullptr) refuse_stray(words[at], keywords);
     at = read_values(*keyword, at + 1, keywords);
   }
+}
+
+/// Says whether the word at `at` is a keyword, and so ends the values that began at `first`.
+bool Arguments::ends_values(const Keyword& within, size_t first, size_t at,
+                            const Keywords& keywords) {
+  const Strings& words = declaration_->call->arguments;
+  const Keyword* keyword = find_keyword(keywords, words[at]);
+  if (keyword == nullptr || !keyword->is_late) return keyword != nullptr;
+  if (within.takes == Keyword::Takes::One) return false;
+  // No release has taken such a word among these values.
+  if (within.is_late || within.name == "ARCH" || within.name == "ENVIRONMENT") return true;
+  if (command_ == Command::Defaults) return at > first && at + 1 < words.size();
+  const bool is_argument = within.name == "COMMAND" || within.name == "EXTRA_ARGS";
+  warnings_.emplace_back(
+      place(within.name),
+      cat(keyword->name, " is taken as a value of ", within.name, ", and not as the option"),
+      cat("for the option, write ", keyword->name, " before ", within.name, "; ",
+          is_argument ? cat("for an argument, write {'", keyword->name, "'}")
+                      : cat("for a value, write $<1:", keyword->name, ">")));
+  return false;
 }
 
 size_t Arguments::read_values(const Keyword& keyword, size_t at, const Keywords& keywords) {
@@ -67,12 +95,14 @@ size_t Arguments::read_values(const Keyword& keyword, size_t at, const Keywords&
 
   const size_t first = at;
   const size_t end = keyword.takes == Takes::One ? std::min(at + 1, words.size()) : words.size();
-  for (; at < end && (keyword.takes == Takes::Rest || !find_keyword(keywords, words[at])); ++at) {
-    const bool guarded = keyword.takes == Takes::Words || keyword.takes == Takes::Many;
+  for (; at < end && (keyword.takes == Takes::Rest || !ends_values(keyword, first, at, keywords));
+       ++at) {
+    const bool guarded = keyword.takes == Takes::Words || keyword.takes == Takes::Many ||
+                         keyword.takes == Takes::Any;
     if (guarded && at > first) refuse_near_keyword(words[at], keyword, keywords);
     values.push_back(at);
   }
-  if (at == first) {
+  if (at == first && keyword.takes != Takes::Any) {
     throw Error(place(), cat(keyword.name, " needs a value"),
                 "if a variable should give one, it is empty or not set");
   }
@@ -81,9 +111,10 @@ size_t Arguments::read_values(const Keyword& keyword, size_t at, const Keywords&
 
 size_t Arguments::read_pairs(const Keyword& keyword, size_t at, const Keywords& keywords) {
   const Strings& words = declaration_->call->arguments;
-  for (; at < words.size(); at += 2) {
-    const Keyword* option = find_keyword(keywords, words[at]);
-    if (option != nullptr && !is_ctest_property(words[at])) break;
+  for (const size_t first = at; at < words.size(); at += 2) {
+    if (!is_ctest_property(words[at]) && ends_values(keyword, first, at, keywords)) break;
+    const Keyword* option =
+        is_ctest_property(words[at]) ? find_keyword(keywords, words[at]) : nullptr;
     if (at + 1 == words.size()) {
       throw Error(place(keyword.name), cat(quote(words[at]), " has no value"),
                   "give a name and one value for each property, and quote a list");

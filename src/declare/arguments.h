@@ -11,6 +11,8 @@ struct Keyword {
     One,
     /// It takes one or more, up to the next keyword.
     Many,
+    /// It takes as many, or none.
+    Any,
     /// It takes as many, but they are free text, so a word that belongs to another command or to
     /// CTest is refused instead of passing unseen.
     Words,
@@ -23,6 +25,9 @@ struct Keyword {
 
   std::string_view name;
   Takes takes;
+  /// The command was released without this keyword, so projects may use the word as a value. It is
+  /// then never guessed from a misspelling, and ends no list of free text.
+  bool is_late = false;
 };
 using Keywords = std::vector<Keyword>;
 
@@ -42,6 +47,8 @@ class Arguments {
   Command command() const { return command_; }
   const Strings& positionals() const { return positionals_; }
 
+  /// Returns a warning for each late keyword that was taken as a value.
+  const std::vector<Error>& warnings() const { return warnings_; }
   bool has(std::string_view keyword) const { return found_.count(keyword) != 0; }
   /// Returns the keyword's last value, or nothing if the keyword is absent.
   std::optional<std::string> one(std::string_view keyword) const;
@@ -57,6 +64,7 @@ class Arguments {
   Place place(std::string_view keyword = {}) const;
 
  private:
+  bool ends_values(const Keyword& within, size_t first, size_t at, const Keywords& keywords);
   size_t read_values(const Keyword& keyword, size_t at, const Keywords& keywords);
   size_t read_pairs(const Keyword& keyword, size_t at, const Keywords& keywords);
   void refuse_near_keyword(const std::string& word, const Keyword& within,
@@ -66,6 +74,7 @@ class Arguments {
   const Declaration* declaration_;
   Command command_;
   Strings positionals_;
+  std::vector<Error> warnings_;
   /// The positions of each keyword's values.
   std::map<std::string_view, std::vector<size_t>> found_;
 };

@@ -7,9 +7,12 @@
 namespace gpu_sharding {
 
 Command command_of(const Declaration& declaration) {
-  constexpr std::array<std::pair<std::string_view, Command>, 13> kCommands = {{
+  constexpr std::array<std::pair<std::string_view, Command>, 16> kCommands = {{
       {"add_matrix", Command::AddMatrix},
       {"add_test", Command::AddTest},
+      {"adopt", Command::Adopt},
+      {"group", Command::Group},
+      {"set", Command::Set},
       {"defaults", Command::Defaults},
       {"define", Command::Define},
       {"eval", Command::Eval},

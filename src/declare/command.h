@@ -10,6 +10,9 @@ enum class Command {
   AddMatrix,
   AddTest,
   AddHarnessTests,  ///< Each test framework has a command of this kind.
+  Adopt,
+  Group,
+  Set,
   Defaults,
   Define,
   Eval,

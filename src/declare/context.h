@@ -12,6 +12,8 @@ struct Context {
   Scope& scope;
   std::vector<Error>& warnings;
   Strings launch_names;
+  /// If it is set, it takes the errors about marked values that the matrix lacks.
+  std::vector<Error>* unknown_values = nullptr;
 };
 
 /// Returns the keyword's value as a resolved condition, or nothing if the call lacks the keyword.

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
+#include "base/path.h"
 
 namespace gpu_sharding {
 namespace {
@@ -74,6 +75,20 @@ std::string declaration_text(const Declaration& declaration) {
   return text;
 }
 
+std::string test_text(const ProjectTest& test) {
+  const auto with_kind = [](const char* kind, Strings fields) {
+    fields.insert(fields.begin(), kind);
+    return record_text(fields);
+  };
+  std::string text = record_text({"test", test.name, test.folder, cat(test.directory.value_or(0)),
+                                  test.place, test.shared_from ? cat(*test.shared_from) : ""}) +
+                     with_kind("test-command", test.command) +
+                     with_kind("test-targets", test.targets);
+  for (const auto& [key, value] : test.properties)
+    text += record_text({"test-property", key, value});
+  return text;
+}
+
 class ManifestReader {
  public:
   Manifest read(std::string_view rest, const std::string& top) {
@@ -85,6 +100,9 @@ class ManifestReader {
         record[i] = replace_all(record[i], kTreeToken, top);
       add(std::move(record));
     }
+    const auto lacks_command = [](const ProjectTest& test) { return test.command.empty(); };
+    if (std::any_of(tests_.begin(), tests_.end(), lacks_command)) refuse_manifest();
+    if (installed) manifest_.tests = std::make_shared<const ProjectTests>(std::move(tests_));
     return std::move(manifest_);
   }
 
@@ -117,11 +135,38 @@ class ManifestReader {
     } else if (is("generated", 1)) {
       manifest_.generated_files.push_back(record[1]);
     } else if (is("others", 2)) {
-      for (std::string& name : split(record[1], ';')) manifest_.other_tests.push_back(name);
-      for (std::string& name : split(record[2], ';')) manifest_.directory_labels.push_back(name);
+      add_others(std::move(record));
+    } else if (is("ctest", 1)) {
+      manifest_.ctest = record[1];
+    } else if (is("emulator", 1) && !manifest_.declarations.empty()) {
+      manifest_.declarations.back().emulator = split(record[1], ';');
+    } else if (is("test", 5)) {
+      tests_.push_back(
+          {record[1], {}, record[2], to_index(record[3], manifest_.directories.size())});
+      tests_.back().place = record[4];
+      if (!record[5].empty()) tests_.back().shared_from = to_index(record[5], SIZE_MAX);
+    } else if (is("test-command", 1) && !tests_.empty()) {
+      tests_.back().command.assign(record.begin() + 1, record.end());
+    } else if (is("test-targets", 0) && !tests_.empty()) {
+      tests_.back().targets.assign(record.begin() + 1, record.end());
+    } else if (is("test-property", 2) && !tests_.empty()) {
+      tests_.back().properties.emplace_back(record[1], record[2]);
     } else {
       refuse_manifest();
     }
+  }
+
+  void add_others(Strings record) {
+    record.resize(5);
+    const Strings names = split(record[1], ';');
+    manifest_.other_tests.insert(manifest_.other_tests.end(), names.begin(), names.end());
+    for (std::string& label : split(record[2], ';')) manifest_.directory_labels.push_back(label);
+    const bool has_scripts = !record[4].empty();
+    manifest_.has_test_scripts = manifest_.has_test_scripts || has_scripts;
+    if (record[3].empty()) return;
+    Directory& directory = manifest_.directories[to_index(record[3], manifest_.directories.size())];
+    directory.tests = names;
+    directory.has_test_scripts = has_scripts;
   }
 
   void add_call(Strings record) {
@@ -139,6 +184,7 @@ class ManifestReader {
   }
 
   Manifest manifest_;
+  ProjectTests tests_;
   std::unordered_map<uint64_t, size_t> seen_;
 };
 
@@ -149,6 +195,17 @@ bool Manifest::is_within(size_t directory, size_t ancestor) const {
     if (*at == ancestor) return true;
   }
   return false;
+}
+
+std::string Manifest::place_of(size_t directory) const {
+  const Directory& own = directories[directory];
+  const bool is_fetched =
+      !is_at_or_below(source_dir, binary_dir) && is_at_or_below(own.source_dir, binary_dir);
+  const bool is_source = is_at_or_below(own.source_dir, source_dir) && !is_fetched;
+  std::string_view path = is_source ? own.source_dir : own.binary_dir;
+  strip_prefix(path, is_source ? source_dir : binary_dir);
+  strip_prefix(path, "/");
+  return path.empty() ? "." : std::string(path);
 }
 
 std::optional<size_t> Manifest::find_directory(const std::string& path) const {
@@ -167,10 +224,14 @@ std::string manifest_to_text(const Manifest& manifest) {
   text += record_text({"project", manifest.source_dir, manifest.binary_dir,
                        manifest.multi_config ? "1" : "0", join(manifest.configurations, ";")});
   for (const auto& [name, value] : manifest.settings) text += record_text({"setting", name, value});
-  for (const auto& [binary_dir, parent, source_dir] : manifest.directories)
-    text += record_text({"directory", binary_dir, parent ? cat(*parent) : "", source_dir});
+  for (const Directory& directory : manifest.directories) {
+    text += record_text({"directory", directory.binary_dir,
+                         directory.parent ? cat(*directory.parent) : "", directory.source_dir});
+  }
   for (const Declaration& declaration : manifest.declarations)
     text += declaration_text(declaration);
+  for (size_t at = 0; manifest.tests && at < manifest.tests->size(); ++at)
+    text += test_text((*manifest.tests)[at]);
   return text + record_text({"end"});
 }
 
@@ -179,6 +240,10 @@ void add_generated(Manifest& manifest, std::string_view text) {
   for (const std::string& entry : split(text, '\x1e')) {
     const Strings fields = split(entry, '\x1f');
     if (fields.size() != 3) refuse_manifest();
+    if (std::string_view target = fields[1]; strip_prefix(target, "file ")) {
+      manifest.targets_by_file.emplace(fields[2], target);
+      continue;
+    }
     set_value(manifest.declarations[to_index(fields[0], manifest.declarations.size())], fields[1],
               fields[2]);
   }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "declare/project_test.h"
 #include "job/job.h"
 
 namespace gpu_sharding {
@@ -17,6 +18,8 @@ struct Directory {
   std::string binary_dir;
   std::optional<size_t> parent;
   std::string source_dir = {};
+  Strings tests = {};             ///< The names that it gives to `add_test`.
+  bool has_test_scripts = false;  ///< Its `TEST_INCLUDE_FILES` may discover further tests.
 };
 
 /// A recorded call, with what CMake's generate step made of its arguments.
@@ -49,12 +52,21 @@ struct Manifest {
   std::map<std::string, std::string> settings;  ///< By name, without `GPU_SHARDING_`.
   std::vector<Directory> directories;
   std::vector<Declaration> declarations;
-  Strings generated_files;   ///< Each has one version for each configuration.
-  Strings other_tests;       ///< Names that the project gave to `add_test`.
-  Strings directory_labels;  ///< CTest adds these to the tests of a directory.
+  Strings generated_files;        ///< Each has one version for each configuration.
+  Strings other_tests;            ///< Names that the project gave to `add_test`.
+  Strings directory_labels;       ///< CTest adds these to the tests of a directory.
+  bool has_test_scripts = false;  ///< Some directory of the project may discover tests.
+  std::string ctest = "ctest";    ///< The program that can read the project's own tests.
+  std::map<std::string, std::string> targets_by_file;  ///< It is filled only if tests are adopted.
+  /// The project's own tests, once they have been read. An installed tree has the adopted ones.
+  std::shared_ptr<const ProjectTests> tests;
 
   /// Returns the position of the directory whose binary folder is `path`, if there is one.
   std::optional<size_t> find_directory(const std::string& path) const;
+  /// Returns the directory's path from the top of the sources, or else from the top of the build.
+  /// It is the same on every machine, and `.` for the top.
+  std::string place_of(size_t directory) const;
+
   /// Says whether `directory` is `ancestor` or lies below it.
   bool is_within(size_t directory, size_t ancestor) const;
 };
@@ -63,8 +75,7 @@ struct Manifest {
 /// `kTreeToken`.
 Manifest parse_manifest(std::string_view text, const std::string& top);
 
-/// Returns the text of an installed tree's manifest, which has the generated values and leaves out
-/// the plain tests.
+/// Returns the text of an installed tree's manifest, which has the generated values and `tests`.
 std::string manifest_to_text(const Manifest& manifest);
 
 /// Adds the content of one of the manifest's generated files.

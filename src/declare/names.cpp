@@ -87,16 +87,28 @@ Strings harness_labels(const std::vector<CaseId>& ids) {
   return labels;
 }
 
+std::string twin_name(const std::string& name, size_t twin) {
+  return cat(name, " (", twin, ")");
+}
+
+bool is_twin_name(std::string_view name, const std::string& test) {
+  return strip_prefix(name, test) &&
+         (name.empty() || (strip_prefix(name, " (") && strip_suffix(name, ")") && is_digits(name)));
+}
+
 void label_matrices(std::vector<Matrix>& matrices, const Strings& other_tests) {
   Strings labels;
   for (const Matrix& matrix : matrices) labels.push_back(safe_text(matrix.name));
   disambiguate(labels, [&](size_t at) { return matrices[at].name; });
 
   Strings names = other_tests;
-  names.insert(names.end(), labels.begin(), labels.end());
+  for (size_t i = 0; i < matrices.size(); ++i) {
+    if (!matrices[i].adopted) names.push_back(labels[i]);
+  }
   std::sort(names.begin(), names.end());
   for (size_t i = 0; i < matrices.size(); ++i) {
     Matrix& matrix = matrices[i];
+    if (matrix.adopted) continue;
     matrix.label = labels[i];
     const bool single = matrix.parameters.empty();
     std::string start = single ? matrix.label : matrix.label + "/";

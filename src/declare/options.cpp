@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/number.h"
 #include "declare/properties.h"
 #include "expr/parse.h"
 #include "settings/labels.h"
@@ -9,13 +10,14 @@
 namespace gpu_sharding {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Quantity Options::*>, 6> kQuantities = {{
+constexpr std::array<std::pair<std::string_view, Quantity Options::*>, 7> kQuantities = {{
     {"RANKS", &Options::ranks},
     {"PERCENT", &Options::percent},
     {"GPUS", &Options::gpus},
     {"MEMORY", &Options::memory},
     {"TIMEOUT", &Options::timeout},
     {"COST", &Options::cost},
+    {"CPUS", &Options::cpus},
 }};
 
 /// Reads a template. Braces in the path of the source or build folder are escaped first, because
@@ -54,14 +56,48 @@ void keep_nearest_share(Options& options, const std::vector<const Arguments*>& c
   }
 }
 
-void read_mpiexec(Options& options, const Arguments& call) {
+void read_mpiexec(Options& options, const Arguments& call, const Context& context) {
   if (!call.has("MPI")) return;
-  if (!options.ranks)
+  if (!has(context.launch_names, "rank"))
     throw Error(call.place("MPI"), "MPI needs RANKS", "add RANKS <number of processes>");
   options.mpiexec = call.declaration().mpiexec;
   if (options.mpiexec) return;
   throw Error(call.place("MPI"), "MPIEXEC_EXECUTABLE is not set",
               "call find_package(MPI) before this, and check that it finds mpiexec");
+}
+
+std::optional<ExpectedExit> read_expected_exit(const Arguments& call) {
+  if (!call.has("EXPECT_EXIT")) return std::nullopt;
+  const Place place = call.place("EXPECT_EXIT");
+  ExpectedExit expected;
+  for (const std::string& word : call.all("EXPECT_EXIT")) {
+    const int64_t code = parse_integer(word).value_or(-1);
+    if (lower(word) == "nonzero") {
+      expected.any_nonzero = true;
+    } else if (code == 126 || code == 127) {
+      throw Error(place, cat("exit code ", word, " says that a program could not start"),
+                  "if that is the test, use gpu_sharding_xfail() with EXIT_CODE");
+    } else if (code < 0 || code > 255) {
+      throw Error(place, cat(quote(word), " is not an exit code"),
+                  "write codes from 0 to 255, or nonzero");
+    } else {
+      expected.codes.push_back(static_cast<int>(code));
+    }
+  }
+  return expected;
+}
+
+/// Returns the CTest properties that the options stand for, and their variables as `$NAME`.
+std::set<std::string> properties_decided_by(const Options& options) {
+  std::set<std::string> keys;
+  if (options.timeout) keys.insert("TIMEOUT");
+  if (options.cost) keys.insert("COST");
+  if (options.cpus) keys.insert("PROCESSORS");
+  if (options.working_directory) keys.insert("WORKING_DIRECTORY");
+  if (options.skip_code) keys.insert("SKIP_RETURN_CODE");
+  for (const auto& [key, value] : options.properties) keys.insert(key);
+  for (const auto& [name, value] : options.environment) keys.insert("$" + name);
+  return keys;
 }
 
 void read_environment(Options& options, const Arguments& call, const Context& context) {
@@ -92,6 +128,7 @@ void read_labels(Options& options, const Arguments& call, const Context& context
 void read_properties(Options& options, const Arguments& call) {
   const Strings words = call.all_evaluated("PROPERTIES");
   for (size_t at = 0; at < words.size(); at += 2) {
+    if (is_turned_off(words[at], words[at + 1])) continue;
     at_place(call.place("PROPERTIES"), [&] { check_property(words[at]); });
     options.properties[words[at]] = words[at + 1];
   }
@@ -106,29 +143,43 @@ const Arguments& last_call_with(const std::vector<const Arguments*>& calls,
   return found == calls.rend() ? *calls.back() : **found;
 }
 
-void add_ranks_parameter(const Matrix& matrix, Definitions& derived, const Arguments& call) {
+bool add_ranks_parameter(const Matrix& matrix, Definitions& derived,
+                         const std::vector<const Arguments*>& calls) {
+  const Arguments& last = last_call_with(calls, "RANKS");
+  if (!last.has("RANKS")) return false;
   const auto is_taken = [&](const std::string& name) {
     return derived.count(name) != 0 ||
            std::any_of(matrix.parameters.begin(), matrix.parameters.end(),
                        [&](const Parameter& parameter) { return parameter.name == name; });
   };
-  const Place place = call.place("RANKS");
+  const Place place = last.place("RANKS");
   for (const std::string& name : launch_names(true, false)) {
     if (!is_taken(name)) continue;
     throw Error(place, cat("with RANKS, {", name, "} is the launcher's"),
                 cat("rename the parameter ", quote(name), " of ", matrix.name));
   }
-  const std::string text = call.all("RANKS").back();
+  std::string text = "1";
+  for (const Arguments* call : calls) {
+    const auto ranks = call->one("RANKS");
+    const auto when = call->one("WHEN");
+    if (ranks) text = when ? cat("(", *ranks, ") if (", *when, ") else (", text, ")") : *ranks;
+  }
   if (!is_taken("ranks")) derived.emplace("ranks", Definition{{}, parse_expression(text, place)});
+  return true;
 }
 
 void add_programs(Matrix& matrix, const Arguments& call) {
+  constexpr std::string_view kTargetFile = "$<TARGET_FILE:";
+  const auto add = [&](const std::string& name) {
+    if (!name.empty() && has_only_word_characters_or(name, ".:+-")) matrix.programs.push_back(name);
+  };
   const Strings words = call.all("COMMAND");
-  for (size_t i = 0; i < words.size(); ++i) {
-    std::string_view name = words[i];
-    const bool is_file = strip_prefix(name, "$<TARGET_FILE:") && strip_suffix(name, ">");
-    if ((i == 0 || is_file) && has_only_word_characters_or(name, ".:+-"))
-      matrix.programs.emplace_back(name);
+  for (const std::string& word : words) {
+    for (size_t at = 0; (at = word.find(kTargetFile, at)) != std::string::npos;) {
+      at += kTargetFile.size();
+      add(word.substr(at, word.find('>', at) - at));
+    }
+    if (&word == words.data() || contains(word, "/")) add(word.substr(word.rfind('/') + 1));
   }
 }
 
@@ -182,7 +233,9 @@ Options read_options(const std::vector<const Arguments*>& calls, const Context& 
                                               call.place("WORKING_DIRECTORY"), context);
   }
   keep_nearest_share(options, calls);
-  read_mpiexec(options, last_call_with(calls, "MPI"));
+  read_mpiexec(options, last_call_with(calls, "MPI"), context);
+  options.skip_match = read_regex(last_call_with(calls, "SKIP_MATCH"), "SKIP_MATCH");
+  options.expected_exit = read_expected_exit(last_call_with(calls, "EXPECT_EXIT"));
   options.pass_match = read_regex(last_call_with(calls, "PASS_MATCH"), "PASS_MATCH");
   options.fail_match = read_regex(last_call_with(calls, "FAIL_MATCH"), "FAIL_MATCH");
   at_place(calls.back()->place("PROPERTIES"), [&] { read_fail_expressions(options); });
@@ -191,6 +244,44 @@ Options read_options(const std::vector<const Arguments*>& calls, const Context& 
     options.skip_code = read_exit_code(*code, skip_call.place("SKIP_RETURN_CODE"));
   }
   return options;
+}
+
+void add_option_change(Matrix& matrix, const Arguments& call, const Context& context) {
+  if (call.declaration().call->arguments.size() == (call.has("WHEN") ? 3 : 1))
+    throw Error(call.place(), "the call sets nothing", "add an option, such as GPUS 0");
+  OptionChange change{{call.place(), read_predicate(call, "WHEN", context.scope)},
+                      read_options({&call}, context)};
+  if (change.condition.when || !matrix.changes.empty()) {
+    matrix.changes.push_back(std::move(change));
+  } else {
+    apply_change(matrix.options, change.options);
+  }
+}
+
+void apply_change(Options& options, const Options& change) {
+  const auto take = [&](auto member) {
+    if (change.*member) options.*member = change.*member;
+  };
+  if (change.percent || change.memory) options.percent = options.memory = nullptr;
+  for (const auto& [keyword, member] : kQuantities) take(member);
+  take(&Options::arch);
+  take(&Options::mpiexec);
+  take(&Options::working_directory);
+  take(&Options::pass_match);
+  take(&Options::fail_match);
+  take(&Options::skip_match);
+  take(&Options::skip_code);
+  take(&Options::expected_exit);
+  if (change.properties.count("FAIL_REGULAR_EXPRESSION") != 0) {
+    options.fail_expressions = change.fail_expressions;
+    options.further_fail_matches = change.further_fail_matches;
+  }
+  for (const std::string& label : change.labels) {
+    if (!has(options.labels, label)) options.labels.push_back(label);
+  }
+  for (const auto& [name, value] : change.environment) options.environment[name] = value;
+  for (const auto& [key, value] : change.properties) options.properties[key] = value;
+  options.overruling.merge(properties_decided_by(change));
 }
 
 void check_defaults(const Arguments& arguments) {

@@ -8,8 +8,10 @@ namespace gpu_sharding {
 const Arguments& last_call_with(const std::vector<const Arguments*>& calls,
                                 std::string_view keyword);
 
-/// Gives a matrix with `RANKS` the derived parameter `ranks`, unless it has one of that name.
-void add_ranks_parameter(const Matrix& matrix, Definitions& derived, const Arguments& call);
+/// If one of the calls has `RANKS`, gives the matrix the derived parameter `ranks`, unless it has
+/// one of that name. Says whether one has.
+bool add_ranks_parameter(const Matrix& matrix, Definitions& derived,
+                         const std::vector<const Arguments*>& calls);
 
 /// Adds the names in the call's `COMMAND` that may be targets to the matrix's `programs`.
 void add_programs(Matrix& matrix, const Arguments& call);
@@ -20,6 +22,12 @@ void read_command(Matrix& matrix, const Arguments& arguments, const Context& con
 /// Returns the options of a matrix. `calls` are the defaults that apply to it, the farthest first,
 /// and then its own call.
 Options read_options(const std::vector<const Arguments*>& calls, const Context& context);
+
+/// Adds a `gpu_sharding_set` call to the matrix.
+void add_option_change(Matrix& matrix, const Arguments& call, const Context& context);
+
+/// Applies the options that `change` has.
+void apply_change(Options& options, const Options& change);
 
 /// Checks what can be checked of a `gpu_sharding_defaults` call without a matrix.
 void check_defaults(const Arguments& arguments);

@@ -160,7 +160,8 @@ void lint_values(const Arguments& arguments, std::vector<Error>& warnings) {
   }
 }
 
-AxisRows rows_with_values(const Parameter& parameter, const Arguments& arguments) {
+AxisRows rows_with_values(const Parameter& parameter, const Arguments& arguments,
+                          std::vector<Error>* unknown) {
   AxisRows rows{parameter.axis, std::vector<bool>(parameter.cells.size())};
   for (const std::string& typed : arguments.all("VALUES")) {
     const auto range = parse_range(typed);
@@ -183,8 +184,10 @@ AxisRows rows_with_values(const Parameter& parameter, const Arguments& arguments
       values.push_back(cell.value.has_items() ? cell.value.source() : cell.text);
     }
     values.erase(std::unique(values.begin(), values.end()), values.end());
-    throw Error(arguments.place("VALUES"), cat(parameter.name, " has no value ", quote(typed)),
+    Error error(arguments.place("VALUES"), cat(parameter.name, " has no value ", quote(typed)),
                 suggest(typed, values, parameter.name + " has"));
+    if (unknown == nullptr) throw Error(error);
+    unknown->push_back(std::move(error));
   }
   return rows;
 }

@@ -31,9 +31,10 @@ void require_parameter(const Matrix& matrix, const std::string& name, const Plac
 /// Warns of a value that looks like several numbers, of which a program would read only the first.
 void lint_values(const Arguments& arguments, std::vector<Error>& warnings);
 
-/// Returns the rows in which the parameter has one of the call's `VALUES`. Throws for a value that
-/// it never has.
-AxisRows rows_with_values(const Parameter& parameter, const Arguments& arguments);
+/// Returns the rows in which the parameter has one of the call's `VALUES`. For a value that it
+/// never has, this throws, or else adds the error to `unknown`.
+AxisRows rows_with_values(const Parameter& parameter, const Arguments& arguments,
+                          std::vector<Error>* unknown);
 
 /// Returns the call's `VALUES`, with ranges expanded.
 std::vector<Cell> read_cells(const Arguments& arguments);

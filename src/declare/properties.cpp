@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/cmake_code.h"
 #include "base/error.h"
 #include "base/regex.h"
 #include "base/suggest.h"
@@ -29,32 +30,6 @@ std::optional<std::string> safe_replacement(const std::string& property) {
   return std::nullopt;
 }
 
-/// Splits as CMake does: `\;` is a semicolon, so is one between brackets, and empty items go.
-Strings cmake_list_items(std::string_view list) {
-  Strings items(1);
-  for (int depth = 0; !list.empty(); list.remove_prefix(1)) {
-    if (list[0] == '[') ++depth;
-    if (list[0] == ']') --depth;
-    if (list[0] == ';' && depth == 0) {
-      items.emplace_back();
-      continue;
-    }
-    if (starts_with(list, "\\;")) list.remove_prefix(1);
-    items.back() += list[0];
-  }
-  items.erase(std::remove(items.begin(), items.end(), ""), items.end());
-  return items;
-}
-
-bool compiles(const std::string& pattern, Regex::Dialect dialect) {
-  try {
-    [[maybe_unused]] const Regex compiled(pattern, dialect);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 /// Says whether the pattern has a shorthand, a class or a count, which CTest takes for plain text.
 bool looks_extended(const std::string& pattern) {
   return Regex(R"(\\[dDwWsSbBnrt]|\[:[a-z]+:\]|\{[0-9,]+\})").search(pattern);
@@ -64,6 +39,10 @@ bool looks_extended(const std::string& pattern) {
 
 bool is_ctest_property(std::string_view name) {
   return has(ctest_properties(), name);
+}
+
+bool is_turned_off(const std::string& name, const std::string& value) {
+  return (name == "DISABLED" || name == "WILL_FAIL") && !cmake_is_on(value);
 }
 
 void check_property(const std::string& name) {
@@ -80,12 +59,12 @@ void read_fail_expressions(Options& options) {
   const auto property = options.properties.find("FAIL_REGULAR_EXPRESSION");
   if (property == options.properties.end()) return;
   for (const std::string& pattern : cmake_list_items(property->second)) {
-    if (compiles(pattern, Regex::Dialect::CTest)) {
+    if (Regex::is_valid(pattern, Regex::Dialect::CTest)) {
       options.fail_expressions.push_back(pattern);
-      if (!looks_extended(pattern) || !compiles(pattern, Regex::Dialect::Extended)) continue;
+      if (!looks_extended(pattern) || !Regex::is_valid(pattern, Regex::Dialect::Extended)) continue;
     }
-    options.fail_match = options.fail_match ? cat(*options.fail_match, "|", pattern) : pattern;
-    [[maybe_unused]] const Regex checked(*options.fail_match);
+    options.further_fail_matches.push_back(pattern);
+    [[maybe_unused]] const Regex checked(options.whole_fail_match().value_or(""));
   }
 }
 

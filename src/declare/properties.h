@@ -6,6 +6,9 @@ namespace gpu_sharding {
 
 bool is_ctest_property(std::string_view name);
 
+/// Says whether the property is a switch that this value leaves off, as `DISABLED OFF` does.
+bool is_turned_off(const std::string& name, const std::string& value);
+
 /// Throws for a property that would overrule the launcher's verdict or the plan, and for a
 /// misspelling of one of CTest's.
 void check_property(const std::string& name);

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/suggest.h"
+#include "declare/options.h"
 #include "declare/parameters.h"
 #include "expr/parse.h"
 
@@ -50,11 +51,19 @@ Share read_share(const Arguments& arguments) {
 void add_level(Matrix& matrix, const Arguments& arguments, const Context& context) {
   const std::string& name = arguments.positionals()[1];
   LevelRule& rule = matrix.levels[level_index(context.settings.levels, name)];
+  const std::string& owner = arguments.positionals()[0];
+  if (rule.place.call && owner != matrix.name && !rule.group) return;
+  if (rule.place.call && rule.group.value_or(owner) != owner) {
+    throw Error(cat(matrix.name, " is in the groups ", *rule.group, " and ", owner,
+                    ", which both have a rule for level ", name),
+                "make the groups' patterns exclude each other, or give it a rule of its own");
+  }
   if (rule.place.call) {
-    throw Error(cat(matrix.name, " already has a rule for level ", name),
+    throw Error(cat(owner, " already has a rule for level ", name),
                 "give RATIO and FILTER in one call, and join filters with 'and'");
   }
   rule.place = arguments.place();
+  if (owner != matrix.name) rule.group = owner;
   rule.share = read_share(arguments);
   for (const std::string& parameter : arguments.all("PER")) {
     require_parameter(matrix, parameter, arguments.place("PER"));
@@ -85,7 +94,8 @@ void read_marked_values(Mark& mark, const Matrix& matrix, const std::string& nam
   arguments.require_one_of({"VALUES"});
   require_parameter(matrix, name, arguments.place("PARAM"));
   for (const Parameter& parameter : matrix.parameters) {
-    if (parameter.name == name) mark.rows = rows_with_values(parameter, arguments);
+    if (parameter.name == name)
+      mark.rows = rows_with_values(parameter, arguments, context.unknown_values);
   }
   if (mark.rows) return;
   // A derived parameter has no rows, so its values become a condition.
@@ -142,6 +152,7 @@ void add_xfail(Matrix& matrix, const Arguments& arguments, const Context& contex
 void add_rule(Matrix& matrix, const Arguments& arguments, const Context& context) {
   const Command command = arguments.command();
   at_place(arguments.place(), [&] {
+    if (command == Command::Set) add_option_change(matrix, arguments, context);
     if (command == Command::Level) add_level(matrix, arguments, context);
     if (command == Command::Mark) add_mark(matrix, arguments, context);
     if (command == Command::Xfail) add_xfail(matrix, arguments, context);

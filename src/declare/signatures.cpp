@@ -13,7 +13,9 @@ std::map<Command, Signature> make_signatures() {
   constexpr auto kOne = Keyword::Takes::One;
   constexpr auto kMany = Keyword::Takes::Many;
   constexpr auto kWords = Keyword::Takes::Words;
-  const auto with_options = [&](Keywords keywords) {
+  constexpr auto kAny = Keyword::Takes::Any;
+  // `are_late` says whether the command is older than the last three options.
+  const auto with_options = [&](Keywords keywords, bool are_late = true) {
     keywords.insert(keywords.end(), {{"ARCH", kMany},
                                      {"GPUS", kOne},
                                      {"PERCENT", kOne},
@@ -28,11 +30,14 @@ std::map<Command, Signature> make_signatures() {
                                      {"PASS_MATCH", kOne},
                                      {"FAIL_MATCH", kOne},
                                      {"SKIP_RETURN_CODE", kOne},
-                                     {"PROPERTIES", Keyword::Takes::Pairs}});
+                                     {"PROPERTIES", Keyword::Takes::Pairs},
+                                     {"CPUS", kOne, are_late},
+                                     {"SKIP_MATCH", kOne, are_late},
+                                     {"EXPECT_EXIT", kMany, are_late}});
     return keywords;
   };
   const Keywords matrix = with_options(
-      {{"COMMAND", kWords}, {"COMMAND_EXPAND_LISTS", kFlag}, {"CONFIGURATIONS", kMany}});
+      {{"COMMAND", kWords}, {"COMMAND_EXPAND_LISTS", kFlag}, {"CONFIGURATIONS", kAny}});
   Keywords test = matrix;
   test.insert(test.begin(), {"NAME", kOne});
   const Arguments::Positionals none = {0, 0, ""};
@@ -45,7 +50,11 @@ std::map<Command, Signature> make_signatures() {
   all[Command::AddHarnessTests] = {
       a_matrix,
       with_options(
-          {{"TARGET", kOne}, {"BATCH", kOne}, {"EXTRA_ARGS", kWords}, {"CONFIGURATIONS", kMany}})};
+          {{"TARGET", kOne}, {"BATCH", kOne}, {"EXTRA_ARGS", kWords}, {"CONFIGURATIONS", kAny}})};
+  all[Command::Adopt] = {
+      a_matrix, with_options({{"DIRECTORY", kOne}, {"MATCHING", kOne}, {"EXCEPT", kOne}}, false)};
+  all[Command::Group] = {{1, 1, "the group's name and then keywords"}, {{"MATCHING", kOne}}};
+  all[Command::Set] = {a_matrix, with_options({{"WHEN", kOne}}, false)};
   all[Command::Param] = {{1, SIZE_MAX, "a matrix and a parameter's name"},
                          {{"VALUES", Keyword::Takes::Rest},
                           {"AS", kOne},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "declare/manifest.h"
+#include "declare/project_test.h"
 #include "declare/ratio.h"
 #include "device/arch.h"
 #include "expr/template.h"
@@ -24,6 +25,9 @@ struct Axis {
   /// sorted. Sampling goes by that. It is empty if the rows are in that order already.
   std::vector<uint32_t> ranks = {};
 
+  /// A second way to group the rows, which a sample covers too. It may be empty.
+  std::vector<uint32_t> regions = {};
+
   size_t rows() const { return labels.size(); }
 };
 
@@ -45,20 +49,33 @@ struct Options {
   std::optional<Mpiexec> mpiexec;
   Quantity timeout;
   Quantity cost;
+  Quantity cpus;
   Strings labels;
   std::map<std::string, Template> environment;
-  Template working_directory;
+  std::optional<Template> working_directory;
   std::optional<std::string> pass_match;
   std::optional<std::string> fail_match;
-  Strings fail_expressions;  ///< The items of `FAIL_REGULAR_EXPRESSION` that CTest can read.
-  int skip_code = kSkipExitCode;
+  Strings fail_expressions;      ///< The items of `FAIL_REGULAR_EXPRESSION` that CTest can read.
+  Strings further_fail_matches;  ///< Those of its items that count as a `FAIL_MATCH`.
+  std::optional<std::string> skip_match;
+  std::optional<int> skip_code;
+  std::optional<ExpectedExit> expected_exit;
   std::map<std::string, std::string> properties;
+  /// The CTest properties, and as `$NAME` the variables, that `gpu_sharding_set` has decided. Only
+  /// these overrule an adopted test's own.
+  std::set<std::string> overruling;
+
+  std::optional<std::string> whole_fail_match() const {
+    Strings patterns = further_fail_matches;
+    if (fail_match) patterns.insert(patterns.begin(), *fail_match);
+    return patterns.empty() ? std::nullopt : std::optional(join(patterns, "|"));
+  }
 
   /// Returns the items of a property that is a list.
   Strings listed(const std::string& property) const {
     return properties.count(property) == 0 ? Strings() : split(properties.at(property), ';');
   }
-  /// Says whether the matrix sets up or cleans up a CTest fixture.
+  /// Says whether a case with these options sets up or cleans up a CTest fixture.
   bool serves_fixture() const {
     return properties.count("FIXTURES_SETUP") + properties.count("FIXTURES_CLEANUP") > 0;
   }
@@ -122,6 +139,8 @@ struct LevelRule {
   std::vector<Template> per = {};  ///< The share applies within each combination of these.
   Sampler sampler = Sampler::Covering;
   std::optional<Expression> filter;
+  /// The group that has this rule, if the matrix shares its pool with other members.
+  std::optional<std::string> group = {};
 };
 
 /// A condition holds for the cases in which `when` is true, or for all cases if it has no `when`.
@@ -156,20 +175,31 @@ struct XfailRule {
   ExpectedFailure failure;
 };
 
+/// The options that a `gpu_sharding_set` call gives to some cases.
+struct OptionChange {
+  Condition condition;
+  Options options;
+};
+
 struct Matrix {
   std::string name;
-  std::string label;  ///< The start of its cases' names.
+  std::string label;  ///< The start of its cases' names. Adopted tests have none.
   Place place;
   size_t directory = 0;
 
   std::vector<Template> command;
   Strings emulator;
   bool expand_lists = false;
-  Options options;
+  Options options;  ///< Those before `changes`. `Case::options` has a case's own.
+  std::vector<OptionChange> changes;
+  /// The options after each combination of the changes that has been met so far.
+  mutable std::map<std::vector<bool>, Options> changed_options;
 
-  Strings programs;  ///< The names that it runs, which may be targets.
+  Strings programs;  ///< The names that it runs, which may be targets or their files.
   std::optional<Variants> variants;
   std::optional<HarnessCases> harness;
+  /// If it adopts tests, those are the rows of its only axis. They belong to the manifest.
+  std::optional<std::vector<const ProjectTest*>> adopted;
 
   /// Whether a program lists the matrix's cases when CTest starts. Until then, or if listing fails,
   /// the matrix has no cases.
@@ -197,6 +227,13 @@ struct Suite {
   /// They are sorted by name, so that the order of declarations decides nothing.
   std::vector<Matrix> matrices;
   std::vector<Error> warnings;
+  /// The project's tests that are not adopted, as far as they are known.
+  size_t plain_tests = 0;
+
+  bool adopts() const {
+    return std::any_of(matrices.begin(), matrices.end(),
+                       [](const Matrix& matrix) { return matrix.adopted.has_value(); });
+  }
 };
 
 }  // namespace gpu_sharding

@@ -41,20 +41,23 @@ void add_outward_links(std::set<std::string>& links, const std::string& folder, 
 /// Warns of each required fixture that no matrix provides. Plain tests are not installed, so CTest
 /// would run the cases without their set-up.
 void warn_of_lost_fixtures(std::vector<Error>& warnings, const Plan& plan) {
-  Strings known;
+  std::set<std::string> known;
+  std::map<std::string, Place> required;
   for (const MatrixPlan& part : plan.matrices) {
-    for (const char* property : {"FIXTURES_SETUP", "FIXTURES_CLEANUP"}) {
-      for (const std::string& name : part.matrix->options.listed(property)) known.push_back(name);
-    }
+    for_each_case(
+        plan, part, [](const CasePlan&) { return true; },
+        [&](const Case& current, const CasePlan&) {
+          for (const char* property : {"FIXTURES_SETUP", "FIXTURES_CLEANUP"}) {
+            for (const std::string& name : current.listed(property)) known.insert(name);
+          }
+          for (const std::string& name : current.listed("FIXTURES_REQUIRED"))
+            required.emplace(name, part.matrix->place);
+        });
   }
-  for (const MatrixPlan& part : plan.matrices) {
-    for (const std::string& name : part.matrix->options.listed("FIXTURES_REQUIRED")) {
-      if (has(known, name)) continue;
-      known.push_back(name);
-      warnings.emplace_back(part.matrix->place,
-                            cat("no installed test sets up the fixture ", quote(name)),
-                            "declare its test with gpu_sharding_add_test()");
-    }
+  for (const auto& [name, place] : required) {
+    if (known.count(name) != 0) continue;
+    warnings.emplace_back(place, cat("no installed test sets up the fixture ", quote(name)),
+                          "adopt its test, or declare it with gpu_sharding_add_test()");
   }
 }
 
@@ -108,6 +111,7 @@ class ContentsGatherer {
     }
     for (size_t at = 0; at < call.arguments.size(); ++at) {
       const std::string& text = declaration.value_of(at);
+      if (command == Command::Adopt && at > 0 && call.arguments[at - 1] == "DIRECTORY") continue;
       const bool is_program = contains(call.arguments[at], "$<TARGET_FILE:") ||
                               (at > 0 && call.arguments[at - 1] == "COMMAND");
       for (const std::string& path : relocation_.paths_in(text)) {
@@ -119,7 +123,11 @@ class ContentsGatherer {
 
   void add_case(const Plan& plan, const Case& current) {
     const Place& place = current.matrix().place;
-    for (const Cell* cell : current.bindings().cells) refuse_path_as_value(cell->text, place);
+    if (const ProjectTest* test = current.adopted()) {
+      add_files_of(*test, place);
+    } else {
+      for (const Cell* cell : current.bindings().cells) refuse_path_as_value(cell->text, place);
+    }
     Job job;
     try {
       job = make_job(plan, manifest_, current);
@@ -136,6 +144,25 @@ class ContentsGatherer {
     working_directories_.insert(job.directory);
     if (job.mpiexec) add_program(job.mpiexec->program, place);
     for (const Process& process : job.processes) add_process(process, job.directory, place);
+  }
+
+  /// Nobody has listed the files that an adopted test needs, so all that it names go with it.
+  void add_files_of(const ProjectTest& test, const Place& place) {
+    for (const std::string& file : test.targets) add_program(file, place);
+    const std::string directory = test.property("WORKING_DIRECTORY").value_or(test.folder);
+    for (const Strings& words :
+         {test.command, test.listed("ENVIRONMENT"), test.listed("ENVIRONMENT_MODIFICATION"),
+          test.listed("REQUIRED_FILES")}) {
+      for (const std::string& word : words) {
+        Strings paths = relocation_.paths_in(word);
+        for (const std::string& path : paths) mention(path, place);
+        paths.push_back(word.substr(word.find('=') + 1));
+        for (const std::string& typed : paths) {
+          const std::string path = normal_path(typed, directory);
+          if (relocation_.is_in_project(path) && os::is_file(path)) contents_.files.insert(path);
+        }
+      }
+    }
   }
 
   void add_process(const Process& process, const std::string& directory, const Place& place) {

@@ -25,10 +25,6 @@ bool can_begin_path(const std::string& text, size_t at) {
 
 }  // namespace
 
-bool is_at_or_below(std::string_view path, std::string_view folder) {
-  return strip_prefix(path, folder) && (path.empty() || path[0] == '/');
-}
-
 Relocation::Relocation(const Manifest& manifest)
     : roots_{{manifest.binary_dir, ""}, {manifest.source_dir, std::string(kSourcePlace)}} {
   if (manifest.source_dir.size() > manifest.binary_dir.size()) std::swap(roots_[0], roots_[1]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/path.h"
 #include "declare/manifest.h"
 
 namespace gpu_sharding {
@@ -35,8 +36,5 @@ class Relocation {
 
   std::vector<Root> roots_;  ///< Of the source and build folders, the longer path is first.
 };
-
-/// Says whether `path` is `folder` or lies below it.
-bool is_at_or_below(std::string_view path, std::string_view folder);
 
 }  // namespace gpu_sharding

@@ -20,6 +20,18 @@ void relocate(Declaration& declaration, const Manifest& manifest, const Relocati
     mpiexec->program = relocation.relocated(mpiexec->program);
 }
 
+ProjectTests relocated_tests(ProjectTests tests, const Relocation& relocation) {
+  for (ProjectTest& test : tests) {
+    for (Strings* words : {&test.command, &test.targets}) {
+      for (std::string& word : *words) word = relocation.relocated(word);
+    }
+    test.folder = relocation.relocated(test.folder);
+    for (auto& [key, value] : test.properties)
+      value = key == "_BACKTRACE_TRIPLES" ? "" : relocation.relocated(value);
+  }
+  return tests;
+}
+
 SettingTexts installed_settings(const SettingTexts& configured, const Relocation& relocation) {
   SettingTexts kept;
   for (const auto& [name, text] : configured) {
@@ -46,6 +58,9 @@ Manifest installed_manifest(Manifest manifest, const Relocation& relocation,
     directory.binary_dir = relocation.relocated(directory.binary_dir);
     directory.source_dir = cat(kTreeToken, relocation.place_of(directory.source_dir));
   }
+  if (manifest.tests)
+    manifest.tests =
+        std::make_shared<const ProjectTests>(relocated_tests(*manifest.tests, relocation));
   manifest.settings = installed_settings(manifest.settings, relocation);
   manifest.source_dir = relocation.relocated(manifest.source_dir);
   manifest.binary_dir = kTreeToken;

@@ -14,7 +14,7 @@ class JobReader {
     for (; next != arguments.end() && *next != "--"; ++next) {
       rest_ = *next;
       if (!read_process_option() && !read_rank_option() && !read_device_option() &&
-          !read_recording_option() && !read_verdict_option()) {
+          !read_recording_option() && !read_verdict_option() && !read_adoption_option()) {
         throw Error(cat("the launcher does not know ", quote(*next)));
       }
     }
@@ -88,12 +88,18 @@ class JobReader {
     if (is("--visible=")) {
       const auto [variable, devices] = assignment();
       job_.visibility = {variable, split(devices, ',')};
+    } else if (job_.visibility && is("--allocation=")) {
+      Strings parts = split(rest_, ',');
+      parts.resize(3);
+      job_.visibility->allocation = {parts[0], parts[1], parts[2]};
     } else if (is("--vendor=")) {
       job_.devices = DeviceRequest{parse_vendor(rest_).value_or(Vendor::Nvidia), 1, {}};
     } else if (job_.devices && is("--gpus=")) {
       job_.devices->count = number<size_t>();
     } else if (job_.devices && is("--suitable=")) {
       job_.devices->suitable_ids = split(rest_, ',');
+    } else if (job_.devices && is("--given=")) {
+      job_.devices->given_ids = split(rest_, ',');
     } else {
       return false;
     }
@@ -122,6 +128,16 @@ class JobReader {
       job_.pass_match = rest_;
     } else if (is("--fail-match=")) {
       job_.fail_match = rest_;
+    } else if (is("--skip-match=")) {
+      job_.skip_match = rest_;
+    } else if (is("--expect-exit=")) {
+      ExpectedExit& expected =
+          job_.expected_exit ? *job_.expected_exit : job_.expected_exit.emplace();
+      if (is("nonzero")) {
+        expected.any_nonzero = true;
+      } else {
+        expected.codes.push_back(number<int>());
+      }
     } else if (is("--fail-expression=")) {
       job_.fail_expressions.emplace_back(rest_);
     } else if (is("--skip-code=")) {
@@ -145,6 +161,31 @@ class JobReader {
     return true;
   }
 
+  bool read_adoption_option() {
+    if (is("--adopted=")) {
+      job_.adoption = Adoption{{}, rest_ == "ctest-judges"};
+      return true;
+    }
+    if (!job_.adoption) return false;
+    StockRules& rules = job_.adoption->rules;
+    if (is("--stock-pass=")) {
+      rules.pass_expressions.emplace_back(rest_);
+    } else if (is("--stock-fail=")) {
+      rules.fail_expressions.emplace_back(rest_);
+    } else if (is("--stock-skip=")) {
+      rules.skip_expressions.emplace_back(rest_);
+    } else if (is("--stock-skip-code=")) {
+      rules.skip_code = number<int>();
+    } else if (is("--stock-will-fail")) {
+      rules.will_fail = true;
+    } else if (is("--stock-variable=")) {
+      job_.adoption->variables.emplace_back(rest_);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
   Job job_;
   std::string_view rest_;
 };
@@ -153,10 +194,42 @@ void add_each(Strings& out, const char* option, const Strings& values) {
   for (const std::string& value : values) out.push_back(option + value);
 }
 
+void add_adoption_options(Strings& out, const Adoption& adoption) {
+  out.emplace_back(adoption.is_judged_by_ctest ? "--adopted=ctest-judges" : "--adopted=we-judge");
+  const StockRules& rules = adoption.rules;
+  add_each(out, "--stock-pass=", rules.pass_expressions);
+  add_each(out, "--stock-fail=", rules.fail_expressions);
+  add_each(out, "--stock-skip=", rules.skip_expressions);
+  if (rules.skip_code) out.push_back(cat("--stock-skip-code=", *rules.skip_code));
+  if (rules.will_fail) out.emplace_back("--stock-will-fail");
+  add_each(out, "--stock-variable=", adoption.variables);
+}
+
+void add_device_options(Strings& out, const Job& job) {
+  if (const auto& devices = job.devices) {
+    out.push_back("--vendor=" + vendor_name(devices->vendor));
+    if (devices->count > 1) out.push_back(cat("--gpus=", devices->count));
+    if (!devices->suitable_ids.empty())
+      out.push_back("--suitable=" + join(devices->suitable_ids, ","));
+    if (!devices->given_ids.empty()) out.push_back("--given=" + join(devices->given_ids, ","));
+  }
+  if (const auto& visible = job.visibility) {
+    out.push_back(cat("--visible=", visible->variable, "=", join(visible->devices, ",")));
+    if (const auto& given = visible->allocation)
+      out.push_back(cat("--allocation=", given->group_count, ",", given->type, ",", given->slots));
+  }
+}
+
 void add_verdict_options(Strings& out, const Job& job) {
   if (job.timeout) out.push_back("--timeout=" + format_number(*job.timeout));
   if (job.pass_match) out.push_back("--pass-match=" + *job.pass_match);
   if (job.fail_match) out.push_back("--fail-match=" + *job.fail_match);
+  if (job.skip_match) out.push_back("--skip-match=" + *job.skip_match);
+  if (const auto& expected = job.expected_exit) {
+    for (const int code : expected->codes) out.push_back(cat("--expect-exit=", code));
+    if (expected->any_nonzero) out.emplace_back("--expect-exit=nonzero");
+  }
+  if (job.adoption) add_adoption_options(out, *job.adoption);
   add_each(out, "--fail-expression=", job.fail_expressions);
   if (job.skip_code != kSkipExitCode) out.push_back(cat("--skip-code=", job.skip_code));
   if (job.sets_up_fixture) out.emplace_back("--fixture-setup");
@@ -173,20 +246,13 @@ void add_verdict_options(Strings& out, const Job& job) {
 Strings job_to_arguments(const Job& job) {
   Strings out = {"--name=" + job.name, "--directory=" + job.directory};
   if (job.harness) out.push_back("--harness=" + *job.harness);
-  if (const auto& devices = job.devices) {
-    out.push_back("--vendor=" + vendor_name(devices->vendor));
-    if (devices->count > 1) out.push_back(cat("--gpus=", devices->count));
-    if (!devices->suitable_ids.empty())
-      out.push_back("--suitable=" + join(devices->suitable_ids, ","));
-  }
+  add_device_options(out, job);
   if (job.variant) out.push_back(cat("--variant=", job.variant->target, "=", job.variant->file));
   if (job.variant && job.variant->is_stale) out.emplace_back("--stale");
   if (job.case_id) out.push_back("--case=" + *job.case_id);
   if (job.batch_file) out.push_back("--batch=" + *job.batch_file);
   if (job.ranks) out.push_back(cat("--ranks=", *job.ranks));
   if (job.port != Job().port) out.push_back(cat("--port=", job.port));
-  if (const auto& visible = job.visibility)
-    out.push_back(cat("--visible=", visible->variable, "=", join(visible->devices, ",")));
   if (const auto& mpiexec = job.mpiexec) {
     out.insert(out.end(),
                {"--mpiexec=" + mpiexec->program, "--mpi-count-flag=" + mpiexec->count_flag});

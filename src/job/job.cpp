@@ -7,7 +7,9 @@ namespace gpu_sharding {
 namespace {
 
 Strings with_environment(const Process& process) {
-  Strings words = process.environment;
+  Strings words;
+  std::copy_if(process.environment.begin(), process.environment.end(), std::back_inserter(words),
+               [](const std::string& change) { return contains(change, "="); });
   if (!words.empty()) words.insert(words.begin(), "env");
   words.insert(words.end(), process.command.begin(), process.command.end());
   return words;
@@ -29,6 +31,24 @@ std::string within_devices(const std::string& assignment, const Visibility& give
     entry = devices[static_cast<size_t>(*position)];
   }
   return cat(given.variable, "=", join(entries, ","));
+}
+
+/// Returns CTest's variables for the case's devices, with the ids that those have in `process`.
+Strings allocation_variables(const Visibility& given, const Process& process) {
+  if (!given.allocation) return {};
+  size_t visible = given.devices.size();
+  for (std::string_view list : process.environment) {
+    if (strip_prefix(list, given.variable + "=")) visible = split(list, ',').size();
+  }
+  const auto& [group_count, type, slots] = *given.allocation;
+  Strings assignments = {"CTEST_RESOURCE_GROUP_COUNT=" + group_count};
+  for (size_t group = 0; group < given.devices.size(); ++group) {
+    const std::string variable = cat("CTEST_RESOURCE_GROUP_", group);
+    assignments.push_back(cat(variable, "=", type));
+    assignments.push_back(cat(variable, "_", upper(type),
+                              "=id:", group % std::max<size_t>(visible, 1), ",slots:", slots));
+  }
+  return assignments;
 }
 
 /// Starts the lines together, and fails if one does.
@@ -56,6 +76,7 @@ Process Job::process_of(size_t rank) const {
   if (visibility) {
     for (std::string& assignment : process.environment)
       assignment = within_devices(assignment, *visibility);
+    own = allocation_variables(*visibility, process);
     own.push_back(cat(visibility->variable, "=", join(visibility->devices, ",")));
   }
   if (ranks) {

@@ -17,6 +17,30 @@ struct ExpectedFailure {
   bool strict = false;
 };
 
+/// The exit codes with which a negative test passes.
+struct ExpectedExit {
+  std::vector<int> codes;
+  bool any_nonzero = false;
+};
+
+/// The properties by which stock CTest judges an adopted test.
+struct StockRules {
+  Strings pass_expressions;
+  Strings fail_expressions;
+  Strings skip_expressions;
+  std::optional<int> skip_code;
+  bool will_fail = false;
+};
+
+/// What sets an adopted test apart from a case of GpuSharding's own.
+struct Adoption {
+  StockRules rules;
+  /// Whether CTest still has those properties and gives the verdict. The launcher then prints and
+  /// ends just as the test does. Otherwise it applies the rules, and then the job's own options.
+  bool is_judged_by_ctest = true;
+  Strings variables = {};  ///< The names of the variables that CTest sets for the test.
+};
+
 /// A program with its arguments, and the changes to its environment.
 struct Process {
   Strings command;
@@ -38,17 +62,26 @@ struct Mpiexec {
   Strings command(size_t ranks) const;
 };
 
-/// The devices that CTest allocates to a case, which are its first `count` resource groups.
+/// The devices of a case. Unless they are given, they are CTest's first `count` resource groups.
 struct DeviceRequest {
   Vendor vendor = Vendor::Nvidia;
   size_t count = 1;
   Strings suitable_ids;  ///< It is empty if any device will do.
+  Strings given_ids = {};
+};
+
+/// What CTest's `CTEST_RESOURCE_GROUP_*` variables say of a case's devices, apart from their ids.
+struct Allocation {
+  std::string group_count;
+  std::string type;
+  std::string slots;
 };
 
 /// The vendor's visibility variable, and the devices that it shows to a case.
 struct Visibility {
   std::string variable;
   Strings devices;
+  std::optional<Allocation> allocation = {};
 };
 
 struct VariantProgram {
@@ -76,6 +109,8 @@ struct Recording {
 /// The name by which a test framework knows a case.
 using CaseId = std::string;
 
+constexpr int kNoSkipCode = 256;
+
 /// All that the launcher needs to run one test and judge it.
 struct Job {
   std::string name;
@@ -93,9 +128,12 @@ struct Job {
   std::optional<double> timeout;
   std::optional<std::string> pass_match;
   std::optional<std::string> fail_match;
+  std::optional<std::string> skip_match;
   /// The items of `FAIL_REGULAR_EXPRESSION`, which are in CTest's dialect.
   Strings fail_expressions;
-  int skip_code = kSkipExitCode;
+  int skip_code = kSkipExitCode;  ///< It is `kNoSkipCode` if no exit code is a skip.
+  std::optional<ExpectedExit> expected_exit;
+  std::optional<Adoption> adoption;
   std::optional<ExpectedFailure> xfail;
   bool sets_up_fixture = false;
   std::optional<Recording> recording;
@@ -105,6 +143,8 @@ struct Job {
   std::optional<Visibility> visibility;
   bool inherits_output =
       false;  ///< Whether the case writes past the launcher, which reads nothing.
+
+  bool is_judged_by_ctest() const { return adoption && adoption->is_judged_by_ctest; }
 
   /// Returns what to start for a rank, with its port and all its variables.
   Process process_of(size_t rank) const;

@@ -74,6 +74,13 @@ class RosterReader {
         matrix.rows.push_back(number_below(numbers[at + axis], matrix.axes[axis].labels.size()));
       matrix.placements.push_back(placement_from(numbers[at + axes]));
     }
+    matrix.is_adopted = json.find("adopted") != nullptr;
+    const Json* fixtures = json.find("fixtures");
+    for (const Json& index : fixtures == nullptr ? Json::Array() : fixtures->array()) {
+      auto* planned =
+          std::get_if<Roster::InShard>(&matrix.placements[number_below(index, matrix.size())]);
+      if (planned != nullptr) planned->serves_fixture = true;
+    }
   }
 
   /// Version 1 places every combination, with the first axis varying slowest. Its numbers come in
@@ -135,6 +142,12 @@ std::string matrix_text(const Roster::Matrix& matrix) {
     parameters.emplace_back(Json::Object{{"name", name}, {"axis", axis}, {"values", values}});
   Json::Object json = {
       {"name", matrix.name}, {"label", matrix.label}, {"fixture", matrix.is_fixture}};
+  if (matrix.is_adopted) json.emplace_back("adopted", true);
+  Json::Array fixtures;
+  matrix.for_each_planned([&](size_t index, uint32_t) {
+    if (!matrix.is_fixture && matrix.serves_fixture(index)) fixtures.emplace_back(index);
+  });
+  if (!fixtures.empty()) json.emplace_back("fixtures", std::move(fixtures));
   json.emplace_back("axes", std::move(labels));
   json.emplace_back("positions", std::move(positions));
   json.emplace_back("parameters", std::move(parameters));
@@ -149,6 +162,11 @@ std::string Roster::Matrix::case_name(size_t index) const {
   std::string text = label;
   for (size_t axis = 0; axis < axes.size(); ++axis) text += axes[axis].labels[row_of(index, axis)];
   return text;
+}
+
+bool Roster::Matrix::serves_fixture(size_t index) const {
+  const auto* planned = std::get_if<InShard>(&placements[index]);
+  return is_fixture || (planned != nullptr && planned->serves_fixture);
 }
 
 void Roster::Matrix::add_case(const std::vector<uint32_t>& own_rows, Placement placement) {

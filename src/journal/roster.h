@@ -11,6 +11,7 @@ namespace gpu_sharding {
 struct Roster {
   struct InShard {
     uint32_t shard;
+    bool serves_fixture = false;  ///< The case does, although not all of its matrix do.
   };
   struct LeftOut {
     uint32_t reason;  ///< A position in `reasons`.
@@ -38,10 +39,12 @@ struct Roster {
     std::vector<Parameter> parameters = {};
     std::vector<uint32_t> rows = {};         ///< For each case in turn, its row on each axis.
     std::vector<Placement> placements = {};  ///< There is one for each case.
+    bool is_adopted = false;
 
     size_t size() const { return placements.size(); }
     size_t row_of(size_t index, size_t axis) const { return rows[index * axes.size() + axis]; }
     std::string case_name(size_t index) const;
+    bool serves_fixture(size_t index) const;
     void add_case(const std::vector<uint32_t>& own_rows, Placement placement);
     /// Calls `visit(index, shard)` for each case that is to run.
     void for_each_planned(const std::function<void(size_t, uint32_t)>& visit) const;

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "harness/registry.h"
+#include "launch/adopted.h"
 #include "launch/batch.h"
 #include "launch/case.h"
 #include "launch/output.h"
@@ -141,19 +142,22 @@ class Launcher {
   const Job& job_;
   const std::optional<Checker>& checker_;
   const Sink& print_;
-  FailExpressionSearch as_ctest_reads_;
+  ExpressionSearch as_ctest_reads_;
   std::optional<Job> under_checker_;
 };
 
 }  // namespace
 
-Verdict launch(Job job, const std::optional<Checker>& checker, const Sink& print) {
+os::Ending launch(Job job, const std::optional<Checker>& checker, const Sink& print) {
   if (job.devices) job.visibility = visibility_for(*job.devices);
+  if (job.adoption) restore_stock_environment(job);
+  if (job.is_judged_by_ctest()) return run_for_ctest(job, checker, print);
   std::optional<os::PortLease> lease;
   if (job.ranks) job.port = lease.emplace().port();
   Launcher launcher(job, checker, print);
-  return job.batch_file ? launcher.launch_batch(batch_from_text(os::read_file(*job.batch_file)))
-                        : launcher.launch_case();
+  return os::Exited{exit_code_for(
+      job.batch_file ? launcher.launch_batch(batch_from_text(os::read_file(*job.batch_file)))
+                     : launcher.launch_case())};
 }
 
 }  // namespace gpu_sharding

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "launch/checker.h"
+#include "os/process.h"
 
 namespace gpu_sharding {
 
 /// Runs the job on its devices, under the checker if there is one, and records each case as it
 /// ends. Passes on the head of the output as it comes, then its tail, and then the reason for the
-/// verdict.
-Verdict launch(Job job, const std::optional<Checker>& checker, const Sink& print);
+/// verdict. Returns how the launcher must end, to tell CTest.
+os::Ending launch(Job job, const std::optional<Checker>& checker, const Sink& print);
 
 }  // namespace gpu_sharding

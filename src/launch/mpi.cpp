@@ -22,10 +22,10 @@ size_t own_rank(size_t ranks) {
 }
 
 Json result_to_json(const ProcessEnd& result) {
-  Json::Object members = {{"pass", result.found.pass},
-                          {"fail", result.found.fail},
-                          {"xfail", result.found.xfail},
-                          {"expression", result.found.fail_expression}};
+  Json::Object members = {
+      {"pass", result.found.pass},   {"fail", result.found.fail},
+      {"xfail", result.found.xfail}, {"expression", result.found.fail_expression},
+      {"skip", result.found.skip},   {"objection", result.found.objection}};
   if (const auto* e = std::get_if<os::Exited>(&result.ending))
     members.emplace_back("code", e->code);
   if (const auto* e = std::get_if<os::Signalled>(&result.ending))
@@ -36,9 +36,10 @@ Json result_to_json(const ProcessEnd& result) {
 }
 
 ProcessEnd result_from_json(const Json& json) {
-  ProcessEnd result{os::Stopped{},
-                    {json.at("pass").boolean(), json.at("fail").boolean(),
-                     json.at("xfail").boolean(), json.find_string("expression")}};
+  ProcessEnd result{
+      os::Stopped{},
+      {json.at("pass").boolean(), json.at("fail").boolean(), json.at("xfail").boolean(),
+       json.find_string("expression"), json.at("skip").boolean(), json.find_string("objection")}};
   if (const Json* code = json.find("code"))
     result.ending = os::Exited{static_cast<int>(code->integer())};
   if (const Json* signal = json.find("signal")) result.ending = os::Signalled{signal->string()};

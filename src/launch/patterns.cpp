@@ -3,16 +3,16 @@
 namespace gpu_sharding {
 
 bool needs_output(const Job& job) {
-  return job.pass_match || job.fail_match || !job.fail_expressions.empty() ||
-         (job.xfail && job.xfail->match);
+  return job.pass_match || job.fail_match || job.skip_match || job.adoption ||
+         !job.fail_expressions.empty() || (job.xfail && job.xfail->match);
 }
 
-FailExpressionSearch::FailExpressionSearch(const Strings& patterns) : patterns_(patterns) {
+ExpressionSearch::ExpressionSearch(const Strings& patterns) : patterns_(patterns) {
   for (const std::string& pattern : patterns)
     searches_.emplace_back(Regex(pattern, Regex::Dialect::CTest));
 }
 
-void FailExpressionSearch::add(std::string_view piece) {
+void ExpressionSearch::add(std::string_view piece) {
   if (searches_.empty()) return;
   while (!piece.empty()) {
     const auto is_special = [](char c) { return c == '\r' || c == '\0'; };
@@ -27,7 +27,7 @@ void FailExpressionSearch::add(std::string_view piece) {
   }
 }
 
-void FailExpressionSearch::search(std::string_view text) {
+void ExpressionSearch::search(std::string_view text) {
   for (RegexSearch& each : searches_) {
     for (size_t i = 0; i < held_returns_ && text.front() != '\n'; ++i) each.add("\r");
     each.add(text);
@@ -36,7 +36,7 @@ void FailExpressionSearch::search(std::string_view text) {
   mid_line_ = text.back() != '\n';
 }
 
-std::optional<std::string> FailExpressionSearch::finish() {
+std::optional<std::string> ExpressionSearch::finish() {
   if (mid_line_ || held_returns_ > 0) search("\n");
   for (size_t i = 0; i < searches_.size(); ++i) {
     if (searches_[i].found()) return patterns_[i];
@@ -44,7 +44,7 @@ std::optional<std::string> FailExpressionSearch::finish() {
   return std::nullopt;
 }
 
-void FailExpressionSearch::restart() {
+void ExpressionSearch::restart() {
   for (RegexSearch& each : searches_) each.restart();
   held_returns_ = 0;
   mid_line_ = false;
@@ -53,11 +53,12 @@ void FailExpressionSearch::restart() {
 PatternSearch::PatternSearch(const Job& job) : fail_expressions_(job.fail_expressions) {
   if (job.pass_match) pass_.emplace(Regex(*job.pass_match));
   if (job.fail_match) fail_.emplace(Regex(*job.fail_match));
+  if (job.skip_match) skip_.emplace(Regex(*job.skip_match));
   if (job.xfail && job.xfail->match) xfail_.emplace(Regex(*job.xfail->match));
 }
 
 void PatternSearch::add(std::string_view piece) {
-  for (auto* search : {&pass_, &fail_, &xfail_}) {
+  for (auto* search : {&pass_, &fail_, &xfail_, &skip_}) {
     if (*search) (*search)->add(piece);
   }
   fail_expressions_.add(piece);
@@ -65,11 +66,11 @@ void PatternSearch::add(std::string_view piece) {
 
 PatternsFound PatternSearch::finish() {
   return {pass_ && pass_->found(), fail_ && fail_->found(), xfail_ && xfail_->found(),
-          fail_expressions_.finish()};
+          fail_expressions_.finish(), skip_ && skip_->found()};
 }
 
 void PatternSearch::restart() {
-  for (auto* search : {&pass_, &fail_, &xfail_}) {
+  for (auto* search : {&pass_, &fail_, &xfail_, &skip_}) {
     if (*search) (*search)->restart();
   }
   fail_expressions_.restart();

@@ -12,18 +12,21 @@ struct PatternsFound {
   bool xfail = false;
   /// The first item of `FAIL_REGULAR_EXPRESSION` that was found.
   std::optional<std::string> fail_expression = {};
+  bool skip = false;
+  /// Why the properties of an adopted test fail it, if its exit code does not say so.
+  std::optional<std::string> objection = {};
 };
 
 /// Says whether the verdict depends on what the job prints.
 bool needs_output(const Job& job);
 
-/// Searches output for the items of `FAIL_REGULAR_EXPRESSION`, as CTest does. CTest reads lines: a
-/// NUL byte ends one too, carriage returns at a line's end are dropped, and the last line gets a
-/// newline.
-class FailExpressionSearch {
+/// Searches output for the items of a `*_REGULAR_EXPRESSION` property, as CTest does. CTest reads
+/// lines: a NUL byte ends one too, carriage returns at a line's end are dropped, and the last line
+/// gets a newline.
+class ExpressionSearch {
  public:
   /// `patterns` must outlive the search.
-  explicit FailExpressionSearch(const Strings& patterns);
+  explicit ExpressionSearch(const Strings& patterns);
 
   void add(std::string_view piece);
   /// Ends the last line, and returns the first pattern that was found.
@@ -55,7 +58,8 @@ class PatternSearch {
   std::optional<RegexSearch> pass_;
   std::optional<RegexSearch> fail_;
   std::optional<RegexSearch> xfail_;
-  FailExpressionSearch fail_expressions_;
+  std::optional<RegexSearch> skip_;
+  ExpressionSearch fail_expressions_;
 };
 
 }  // namespace gpu_sharding

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "harness/registry.h"
+#include "launch/stock_verdict.h"
 
 namespace gpu_sharding {
 namespace {
@@ -15,11 +16,14 @@ constexpr double kSecondsAfterSkip = 5;
 class Transcript {
  public:
   Transcript(std::string mark, const Job& job, const Sink& print)
-      : mark_(std::move(mark)), search_(job), print_(print) {}
+      : mark_(std::move(mark)), search_(job), print_(print) {
+    if (job.adoption) stock_ = std::make_unique<StockJudge>(job.adoption->rules);
+  }
 
   void add(std::string_view piece) {
     constexpr size_t kLongestHeld = 1U << 20U;
     search_.add(piece);
+    if (stock_) stock_->add(piece);
     if (mark_.empty()) {
       print_(piece);
       mid_line_ = piece.back() != '\n';
@@ -36,7 +40,10 @@ class Transcript {
     if (std::exchange(mid_line_, false)) print_("\n");
   }
 
-  PatternsFound found() { return search_.finish(); }
+  ProcessEnd end_with(const os::Ending& ending) {
+    const ProcessEnd end{ending, search_.finish()};
+    return stock_ ? stock_->translated(end) : end;
+  }
 
  private:
   void print_marked(std::string_view lines) const {
@@ -47,6 +54,7 @@ class Transcript {
 
   std::string mark_;
   PatternSearch search_;
+  std::unique_ptr<StockJudge> stock_;
   const Sink& print_;
   std::string held_;
   bool mid_line_ = false;
@@ -62,7 +70,8 @@ os::Command command_of_rank(const Job& job, size_t rank) {
     const Strings& unwanted = harness->traits().sharding_variables;
     process.environment.insert(process.environment.begin(), unwanted.begin(), unwanted.end());
   }
-  return {process.command, process.environment, job.directory, "", job.inherits_output};
+  return {process.command,     process.environment,     job.directory, "",
+          job.inherits_output, job.adoption.has_value()};
 }
 
 std::vector<ProcessEnd> run_ranks(const Job& job, const std::vector<size_t>& ranks,
@@ -75,10 +84,10 @@ std::vector<ProcessEnd> run_ranks(const Job& job, const std::vector<size_t>& ran
   }
   os::Supervision supervision{job.timeout,
                               [&](size_t i, std::string_view piece) { transcripts[i].add(piece); }};
-  supervision.leave_background = job.sets_up_fixture;
+  supervision.leave_background = job.sets_up_fixture || job.adoption;
   supervision.on_end = [&](size_t i, const os::Ending& ending) -> std::optional<double> {
     if (ranks.size() == 1) return std::nullopt;
-    const ProcessEnd result{ending, transcripts[i].found()};
+    const ProcessEnd result = transcripts[i].end_with(ending);
     if (fault_in(job, result)) return 0;
     return has_skipped(job, result) ? std::optional(kSecondsAfterSkip) : std::nullopt;
   };
@@ -87,7 +96,7 @@ std::vector<ProcessEnd> run_ranks(const Job& job, const std::vector<size_t>& ran
   std::vector<ProcessEnd> results;
   for (size_t i = 0; i < ranks.size(); ++i) {
     transcripts[i].end_line();
-    results.push_back({endings[i], transcripts[i].found()});
+    results.push_back(transcripts[i].end_with(endings[i]));
   }
   return results;
 }

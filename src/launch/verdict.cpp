@@ -29,12 +29,40 @@ std::optional<std::string> describe_faults(const Job& job, const std::vector<Pro
   return parts.empty() ? std::nullopt : std::optional(join(parts, "; "));
 }
 
+/// With these codes the loader or a shell says that the program never ran.
+bool says_never_ran(int code) {
+  return code == 126 || code == 127;
+}
+
+/// A shell exits with 128 and the number of the signal that killed its program.
+bool says_crashed(int code) {
+  return code > 128 && code <= 128 + 64;
+}
+
+/// Says whether the process exited by itself, as far as that can be known.
+bool has_exited_by_itself(const os::Ending& ending) {
+  const auto* exited = std::get_if<os::Exited>(&ending);
+  return exited != nullptr && !says_never_ran(exited->code) && !says_crashed(exited->code);
+}
+
+bool has_passing_exit(const Job& job, const os::Ending& ending) {
+  const auto* exited = std::get_if<os::Exited>(&ending);
+  if (exited == nullptr || !job.expected_exit) return os::exited_with(ending, 0);
+  return has(job.expected_exit->codes, exited->code) ||
+         (job.expected_exit->any_nonzero && exited->code != 0 && has_exited_by_itself(ending));
+}
+
+std::string describe_exit(const ExpectedExit& expected) {
+  Strings words;
+  for (const int code : expected.codes) words.push_back(cat(code));
+  if (expected.any_nonzero) words.emplace_back("nonzero");
+  return join(words, " ");
+}
+
 bool ended_as_expected(const ExpectedFailure& expected, const os::Ending& ending) {
   const bool any_way = expected.exit_codes.empty() && expected.signals.empty();
   if (const auto* exited = std::get_if<os::Exited>(&ending)) {
-    // With these codes the loader or a shell says that the program never ran.
-    const bool never_ran = exited->code == 126 || exited->code == 127;
-    return has(expected.exit_codes, exited->code) || (any_way && !never_ran);
+    return has(expected.exit_codes, exited->code) || (any_way && !says_never_ran(exited->code));
   }
   const auto* signalled = std::get_if<os::Signalled>(&ending);
   return signalled != nullptr && (any_way || has(expected.signals, signalled->signal));
@@ -73,8 +101,12 @@ Outcome judge_results(const Job& job, const std::vector<ProcessEnd>& results) {
   }
   for (size_t rank = 0; rank < results.size(); ++rank) {
     if (!has_skipped(job, results[rank])) continue;
-    return {Verdict::Skipped, cat("SKIPPED: ", job.ranks ? cat("rank ", rank, " ") : "",
-                                  os::describe(results[rank].ending))};
+    return {Verdict::Skipped,
+            cat("SKIPPED: ", job.ranks ? cat("rank ", rank, " ") : "",
+                os::describe(results[rank].ending),
+                job.skip_match && results[rank].found.skip
+                    ? cat(", and its output matches SKIP_MATCH ", quote(*job.skip_match))
+                    : "")};
   }
   if (any_ended<os::Stopped>(results)) return failure("not every rank ran to its end");
   if (!job.xfail) return {Verdict::Passed, ""};
@@ -94,19 +126,25 @@ std::string fail_expression_fault(const std::string& pattern) {
 }
 
 bool has_skipped(const Job& job, const ProcessEnd& result) {
-  const bool claimed_by_xfail = job.xfail && has(job.xfail->exit_codes, job.skip_code);
-  return os::exited_with(result.ending, job.skip_code) && !claimed_by_xfail && !result.found.fail;
+  if (result.found.fail) return false;
+  if (result.found.skip && has_exited_by_itself(result.ending)) return true;
+  const bool is_expected = (job.xfail && has(job.xfail->exit_codes, job.skip_code)) ||
+                           (job.expected_exit && has(job.expected_exit->codes, job.skip_code));
+  return os::exited_with(result.ending, job.skip_code) && !is_expected;
 }
 
 std::optional<std::string> fault_in(const Job& job, const ProcessEnd& result) {
   if (has_skipped(job, result)) return std::nullopt;
   const std::string ending = os::describe(result.ending);
   const bool stopped = std::holds_alternative<os::Stopped>(result.ending);
-  const bool ended_well = stopped || os::exited_with(result.ending, 0);
+  const bool ended_well = stopped || has_passing_exit(job, result.ending);
   if (job.fail_match && result.found.fail &&
       (ended_well || os::exited_with(result.ending, job.skip_code)))
     return cat(ending, ", but its output matches FAIL_MATCH ", quote(*job.fail_match));
+  if (!ended_well && job.expected_exit)
+    return cat(ending, ", but EXPECT_EXIT is ", describe_exit(*job.expected_exit));
   if (!ended_well) return ending;
+  if (result.found.objection) return result.found.objection;
   if (const auto& expression = result.found.fail_expression)
     return cat(ending, ", but ", fail_expression_fault(*expression));
   if (job.pass_match && !result.found.pass && !stopped)

@@ -17,8 +17,9 @@ Outcome failure(const std::string& reason);
 /// Returns the words for output in which this item of `FAIL_REGULAR_EXPRESSION` was found.
 std::string fail_expression_fault(const std::string& pattern);
 
-/// Says whether the process exited with the skip code, unless an `xfail` rule expects that code.
-/// With `FAIL_MATCH` in its output it has not skipped, because its code may count its failures.
+/// Says whether the process exited after printing `SKIP_MATCH`, or with the skip code, unless that
+/// code is expected. With `FAIL_MATCH` in its output it has not skipped, because its code may count
+/// its failures.
 bool has_skipped(const Job& job, const ProcessEnd& result);
 
 /// Returns what is wrong with one process, or nothing. Skipping is no fault, and neither is being

@@ -58,8 +58,14 @@ bool hides_every_device(Vendor vendor) {
 }  // namespace
 
 std::optional<Visibility> visibility_for(const DeviceRequest& request) {
-  if (!os::variable("CTEST_RESOURCE_GROUP_COUNT") || hides_every_device(request.vendor)) return {};
-  return visibility_of(request.vendor, allocated_ids(request));
+  if (!request.given_ids.empty()) return visibility_of(request.vendor, request.given_ids);
+  const auto group_count = os::variable("CTEST_RESOURCE_GROUP_COUNT");
+  if (!group_count || hides_every_device(request.vendor)) return {};
+  auto visibility = visibility_of(request.vendor, allocated_ids(request));
+  const std::string type = os::variable("CTEST_RESOURCE_GROUP_0").value_or("");
+  const std::string first = os::variable("CTEST_RESOURCE_GROUP_0_" + upper(type)).value_or("");
+  if (visibility) visibility->allocation = {*group_count, type, first.substr(first.rfind(':') + 1)};
+  return visibility;
 }
 
 std::optional<Visibility> visibility_of(Vendor vendor, const Strings& ids) {

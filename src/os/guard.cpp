@@ -38,7 +38,7 @@ void end_with_parent(pid_t parent) {
   if (ended < 0) throw system_error(cat("cannot wait for process ", child));
   if (WIFEXITED(status)) _exit(WEXITSTATUS(status));
   stop_descendants();
-  die_of(WTERMSIG(status));
+  die_quietly_of(WTERMSIG(status));
 }
 
 struct Worker {

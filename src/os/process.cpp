@@ -36,6 +36,7 @@ class Supervisor {
     try {
       for (size_t i = 0; i < commands.size(); ++i) start(i, commands[i]);
       while (!stopping_ && any_running()) wait_for_events();
+      if (!stopping_ && supervision_.linger > 0) linger();
     } catch (...) {
       stop_descendants();
       throw;
@@ -68,6 +69,14 @@ class Supervisor {
   bool any_running() const {
     return std::any_of(children_.begin(), children_.end(),
                        [](const Child& child) { return !child.ending; });
+  }
+
+  void linger() {
+    const auto is_open = [](const Child& child) { return child.process.output.is_open(); };
+    deadline_ = elapsed() + supervision_.linger;
+    while (!stopping_ && std::any_of(children_.begin(), children_.end(), is_open))
+      wait_for_events();
+    stopping_ = interrupt_.has_value();
   }
 
   double elapsed() const { return monotonic_seconds() - started_; }
@@ -112,8 +121,9 @@ class Supervisor {
     for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
       for (size_t i = 0; i < children_.size(); ++i) {
         if (children_[i].process.pid != pid || children_[i].ending) continue;
-        finish(i, WIFEXITED(status) ? Ending(Exited{WEXITSTATUS(status)})
-                                    : Ending(Signalled{signal_name(WTERMSIG(status))}));
+        finish(i, WIFEXITED(status)
+                      ? Ending(Exited{WEXITSTATUS(status)})
+                      : Ending(Signalled{signal_name(WTERMSIG(status)), WTERMSIG(status)}));
       }
     }
   }

@@ -15,6 +15,8 @@ struct Command {
   std::string error_file = {};
   /// Whether it writes to this process's own standard output and error, which may be a terminal.
   bool inherits_output = false;
+  /// Whether the shell runs a file that is no program, as it does for CTest.
+  bool may_be_shell_script = false;
 };
 
 struct Exited {
@@ -22,6 +24,7 @@ struct Exited {
 };
 struct Signalled {
   std::string signal;  ///< Such as `SIGSEGV`.
+  int number = 0;
 };
 struct TimedOut {
   double seconds;
@@ -52,6 +55,8 @@ struct Supervision {
   bool leave_background = false;
   /// Is called at least twenty times a second. If it throws, the commands are stopped.
   std::function<void()> watch = {};
+  /// How many seconds to wait for the output of background processes once the commands have ended.
+  double linger = 0;
 };
 
 /// Runs the commands at the same time, and returns once they and all their descendants are gone.

@@ -1,6 +1,7 @@
 #include "os/signals.h"
 
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -27,6 +28,11 @@ void die_of(int signal) {
   sigprocmask(SIG_UNBLOCK, &only, nullptr);
   kill(getpid(), signal);
   _exit(128 + signal);
+}
+
+void die_quietly_of(int signal) {
+  prctl(PR_SET_DUMPABLE, 0);
+  die_of(signal);
 }
 
 SignalWatch::SignalWatch() {

@@ -17,6 +17,9 @@ struct Interrupted {
 /// Ends this process as the signal would have, so that its parent sees the true cause.
 [[noreturn]] void die_of(int signal);
 
+/// Does the same without a core dump, for a signal that another process has died of.
+[[noreturn]] void die_quietly_of(int signal);
+
 /// While it exists, the end of a child and requests to stop make a descriptor readable instead of
 /// having their usual effect.
 class SignalWatch {

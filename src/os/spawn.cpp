@@ -110,6 +110,13 @@ Spawned spawn(const Command& command) {
   if (!reason.empty()) {
     waitpid(pid, nullptr, 0);
     errno = static_cast<unsigned char>(reason[0]);
+    if (errno == ENOEXEC && command.may_be_shell_script) {
+      Command script = command;
+      script.arguments[0] = program;
+      script.arguments.insert(script.arguments.begin(), "/bin/sh");
+      script.may_be_shell_script = false;
+      return spawn(script);
+    }
     throw system_error(program);
   }
   fcntl(output.reader.get(), F_SETFL, O_NONBLOCK);

@@ -1,6 +1,7 @@
 #include "plan/case.h"
 
 #include "base/hash.h"
+#include "declare/options.h"
 #include "expr/evaluate.h"
 
 namespace gpu_sharding {
@@ -15,6 +16,7 @@ Case::Case(const CaseSet& set, const Machine& machine, CaseNumber number)
 
 void Case::seek(CaseNumber number) {
   number_ = number;
+  options_ = nullptr;
   set_.read_rows(number, rows_);
   for (size_t slot = 0; slot < bindings_.cells.size(); ++slot) {
     const Parameter& parameter = matrix_.parameters[slot];
@@ -25,6 +27,50 @@ void Case::seek(CaseNumber number) {
 void Case::bind(size_t group) {
   bindings_.device = machine_.groups.empty() ? nullptr : &machine_.groups[group].device;
   bindings_.device_was_read = false;
+  options_ = nullptr;
+}
+
+const Options& Case::changed_options() const {
+  if (options_ != nullptr) return *options_;
+  std::vector<bool> holding;
+  for (const OptionChange& change : matrix_.changes) {
+    try {
+      holding.push_back(satisfies(change.condition));
+    } catch (const UnknownFact&) {
+      if (!machine_.forgives_unknown_facts) throw;
+      holding.push_back(false);
+    }
+  }
+  const auto [entry, is_new] = matrix_.changed_options.try_emplace(holding, matrix_.options);
+  for (size_t at = 0; is_new && at < holding.size(); ++at) {
+    if (holding[at]) apply_change(entry->second, matrix_.changes[at].options);
+  }
+  return *(options_ = &entry->second);
+}
+
+void Case::forgive_options() const {
+  try {
+    options();
+  } catch (const Error&) {
+    options_ = &matrix_.options;
+  }
+}
+
+bool Case::option_decides(const std::string& key) const {
+  const ProjectTest* test = adopted();
+  if (test == nullptr || options().overruling.count(key) != 0) return true;
+  return starts_with(key, "$") ? !has(test->variables(), key.substr(1)) : !test->property(key);
+}
+
+Strings Case::listed(const std::string& property) const {
+  Strings items = matrix_.adopted ? adopted()->listed(property) : Strings();
+  for (std::string& item : options().listed(property)) items.push_back(std::move(item));
+  return items;
+}
+
+bool Case::serves_fixture() const {
+  if (!matrix_.adopted) return options().serves_fixture();
+  return !listed("FIXTURES_SETUP").empty() || !listed("FIXTURES_CLEANUP").empty();
 }
 
 std::string Case::name() const {

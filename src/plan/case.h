@@ -21,7 +21,29 @@ class Case {
   CaseNumber number() const { return number_; }
   size_t row(size_t axis) const { return rows_[axis]; }
 
+  /// Returns the project's test that the case is, or null unless it is adopted.
+  const ProjectTest* adopted() const {
+    return matrix_.adopted ? (*matrix_.adopted)[rows_[0]] : nullptr;
+  }
+
+  /// Returns the matrix's options, after the `gpu_sharding_set` calls that hold for the case.
+  const Options& options() const {
+    return matrix_.changes.empty() ? matrix_.options : changed_options();
+  }
+  /// Keeps `options` from throwing until the cursor moves. A case that a rule bars may have values
+  /// that no condition can take.
+  void forgive_options() const;
+  /// Says whether an option stands, where an adopted test may have this property, or `$NAME`
+  /// variable, of its own.
+  bool option_decides(const std::string& key) const;
+  /// Returns the items of a property that is a list, from the options and from an adopted test.
+  Strings listed(const std::string& property) const;
+  /// Says whether the case sets up or cleans up a CTest fixture.
+  bool serves_fixture() const;
+
   std::string name() const;
+  /// Returns the name that CTest has for the case. Adopted tests can share one.
+  std::string test_name() const { return matrix_.adopted ? adopted()->name : name(); }
   /// Returns `hash_text(name())`, without building the name.
   uint64_t name_hash() const;
 
@@ -40,6 +62,8 @@ class Case {
   std::optional<double> amount(const Quantity& option, const Domain& domain) const;
 
  private:
+  const Options& changed_options() const;
+
   template <class Step>
   auto naming_case(const Step& step) const;
 
@@ -49,6 +73,7 @@ class Case {
   CaseNumber number_ = 0;
   Rows rows_;
   Bindings bindings_;
+  mutable const Options* options_ = nullptr;
 };
 
 }  // namespace gpu_sharding

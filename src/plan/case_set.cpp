@@ -30,7 +30,29 @@ class Product : public CaseSet {
   std::vector<uint32_t> bases_;
 };
 
+class SomeRows : public CaseSet {
+ public:
+  SomeRows(const Matrix& matrix, std::vector<uint32_t> rows)
+      : CaseSet(matrix), rows_(std::move(rows)) {}
+
+  size_t size() const override { return rows_.size(); }
+  void read_rows(CaseNumber number, Rows& rows) const override { rows[0] = rows_[number]; }
+
+  std::optional<CaseNumber> find(const Rows& rows) const override {
+    const auto found = std::lower_bound(rows_.begin(), rows_.end(), rows[0]);
+    if (found == rows_.end() || *found != rows[0]) return std::nullopt;
+    return static_cast<CaseNumber>(found - rows_.begin());
+  }
+
+ private:
+  std::vector<uint32_t> rows_;
+};
+
 }  // namespace
+
+std::shared_ptr<const CaseSet> some_rows(const Matrix& matrix, std::vector<uint32_t> rows) {
+  return std::make_shared<SomeRows>(matrix, std::move(rows));
+}
 
 std::shared_ptr<const CaseSet> every_combination(const Matrix& matrix) {
   return std::make_shared<Product>(matrix);

@@ -37,4 +37,7 @@ using CaseSetMaker = std::function<std::shared_ptr<const CaseSet>(const Matrix&)
 /// Returns the whole product of the matrix's axes, which takes no memory.
 std::shared_ptr<const CaseSet> every_combination(const Matrix& matrix);
 
+/// Returns these rows, which are sorted, of a matrix with one axis.
+std::shared_ptr<const CaseSet> some_rows(const Matrix& matrix, std::vector<uint32_t> rows);
+
 }  // namespace gpu_sharding

@@ -1,5 +1,7 @@
 #include "plan/costs.h"
 
+#include "base/number.h"
+
 namespace gpu_sharding {
 namespace {
 
@@ -8,23 +10,32 @@ float as_cost(double seconds) {
   return static_cast<float>(std::clamp(seconds, 1e-30, 1e30));
 }
 
-void add_declared_costs(MatrixPlan& part, const Machine& machine,
+/// Says whether any case has a cost of its own.
+bool add_declared_costs(MatrixPlan& part, const Machine& machine,
                         const std::function<bool(const CasePlan&)>& wanted) {
   constexpr Case::Domain kSeconds = {"a number of seconds that is not negative",
                                      [](const Value& v) { return v.number() >= 0; }};
-  const Quantity& cost = part.matrix->options.cost;
-  if (!cost) return;
+  const Matrix& matrix = *part.matrix;
+  if (!matrix.options.cost && matrix.changes.empty() && !matrix.adopted) return false;
+  bool has_any = false;
   Case current(*part.set, machine);
   try {
     for (CaseNumber number = 0; number < part.cases.size(); ++number) {
       if (!wanted(part.cases[number])) continue;
       current.seek(number);
       current.bind(part.cases[number].group);
-      part.cases[number].cost = as_cost(current.amount(cost, kSeconds).value_or(1));
+      const auto seconds = current.option_decides("COST")
+                               ? current.amount(current.options().cost, kSeconds)
+                               : parse_float(current.adopted()->property("COST").value_or(""));
+      // A test's own COST may be negative, to start it last.
+      if (!seconds || *seconds < 0) continue;
+      part.cases[number].cost = as_cost(*seconds);
+      has_any = true;
     }
   } catch (const UnknownFact&) {
     if (!machine.forgives_unknown_facts) throw;
   }
+  return has_any;
 }
 
 }  // namespace
@@ -39,7 +50,7 @@ void estimate_costs(MatrixPlan& part, const Machine& machine, const Timings* tim
     return timings == nullptr || planned.barred ? std::nullopt : timings->find(planned.name_hash);
   };
   for (CasePlan& planned : part.cases) planned.cost = 1;
-  add_declared_costs(part, machine, [&](const CasePlan& planned) {
+  const bool has_costs = add_declared_costs(part, machine, [&](const CasePlan& planned) {
     return planned.levels != 0 || (pools_too && planned.pools != 0) || timing_of(planned);
   });
   if (timings == nullptr) return;
@@ -53,9 +64,7 @@ void estimate_costs(MatrixPlan& part, const Machine& machine, const Timings* tim
     }
   }
   // A matrix with neither timings nor a COST gets the median timing of all the other cases.
-  const double scale = declared > 0                ? timed / declared
-                       : part.matrix->options.cost ? 1
-                                                   : timings->median();
+  const double scale = declared > 0 ? timed / declared : has_costs ? 1 : timings->median();
   for (CasePlan& planned : part.cases)
     planned.cost = as_cost(timing_of(planned).value_or(planned.cost * scale));
 }

@@ -34,7 +34,8 @@ Demand demand_of(const Case& current) {
   constexpr Case::Domain kPercent = {"a number above 0 and at most 100", [](const Value& v) {
                                        return v.number() > 0 && v.number() <= 100;
                                      }};
-  const Options& options = current.matrix().options;
+  if (current.adopted() != nullptr && current.adopted()->has_own_resources()) return {0, {}, {}};
+  const Options& options = current.options();
   Demand demand;
   const auto gpus = current.amount(options.gpus, kCount);
   demand.gpus = gpus ? static_cast<size_t>(*gpus) : ranks_of(current).value_or(1);
@@ -48,7 +49,7 @@ std::optional<size_t> ranks_of(const Case& current) {
   constexpr Case::Domain kRanks = {"a whole number from 1 to 256", [](const Value& v) {
                                      return v.is_whole() && v.whole() >= 1 && v.whole() <= 256;
                                    }};
-  const auto ranks = current.amount(current.matrix().options.ranks, kRanks);
+  const auto ranks = current.amount(current.options().ranks, kRanks);
   return ranks ? std::optional(static_cast<size_t>(*ranks)) : std::nullopt;
 }
 

@@ -51,6 +51,12 @@ void RuleEvaluator::evaluate_on(const Case& current, GroupSet groups) {
   result_.demand = {};
   result_.groups = groups;
   result_.large = false;
+  if (current.adopted() != nullptr && current.adopted()->unbuilt_target()) {
+    result_.barred.reset();
+    result_.demand.gpus = 0;
+    result_.levels.assign(settings_.levels.size(), {Rule::Unbuilt});
+    return;
+  }
   try {
     result_.barred = bar(current);
     for (size_t level = 0; !result_.barred && level < settings_.levels.size(); ++level) {
@@ -95,7 +101,7 @@ std::optional<Decision> RuleEvaluator::bar_by_machine(const Case& current) {
   for (const Mark& mark : matrix.marks) {
     if (mark.arch && mark_applies(mark, current)) result_.archs.push_back(&*mark.arch);
   }
-  const auto& own = matrix.options.arch;
+  const auto& own = current.options().arch;
   if (result_.archs.empty() && own && (!own->inherited || demand_of(current).gpus > 0)) {
     result_.archs.push_back(&*own);
   }

@@ -17,6 +17,7 @@ enum class Rule {
   NotLarge,
   ExcludeMark,
   IncludeMark,
+  Unbuilt,  ///< The case stands for tests that are not discovered yet, so every level needs it.
   Filter,
   RatioZero,
   RatioOne,

@@ -1,5 +1,6 @@
 #include "plan/jobs.h"
 
+#include "base/number.h"
 #include "plan/variants.h"
 
 namespace gpu_sharding {
@@ -7,20 +8,23 @@ namespace {
 
 Process expand_process(const Case& current, const Settings& settings, const Value::Items& locals) {
   const Matrix& matrix = current.matrix();
+  const Options& options = current.options();
   Process process;
+  if (matrix.adopted) process.command = current.adopted()->command;
   for (const Template& word : matrix.command) {
     const std::string text = current.expand(word, locals);
     for (std::string& item : matrix.expand_lists ? split(text, ';') : Strings{text}) {
       if (!item.empty() || !matrix.expand_lists) process.command.push_back(std::move(item));
     }
   }
-  if (matrix.options.mpiexec && !process.command.empty()) {
-    const Strings& flags = matrix.options.mpiexec->postflags;
+  if (options.mpiexec && !process.command.empty()) {
+    const Strings& flags = options.mpiexec->postflags;
     process.command.insert(process.command.begin() + 1, flags.begin(), flags.end());
   }
   for (const Strings* prefix : {&matrix.emulator, &settings.wrapper})
     process.command.insert(process.command.begin(), prefix->begin(), prefix->end());
-  for (const auto& [name, value] : matrix.options.environment) {
+  for (const auto& [name, value] : options.environment) {
+    if (!current.option_decides("$" + name)) continue;
     process.environment.push_back(cat(name, "=", current.expand(value, locals)));
   }
   return process;
@@ -45,7 +49,41 @@ void add_processes(Job& job, const Case& current, const Settings& settings) {
   }
   if (std::equal(job.processes.begin() + 1, job.processes.end(), job.processes.begin()))
     job.processes.resize(1);
-  job.mpiexec = matrix.options.mpiexec;
+  job.mpiexec = current.options().mpiexec;
+}
+
+std::string working_directory_of(const Case& current, const Manifest& manifest) {
+  const ProjectTest* test = current.adopted();
+  const auto& option = current.options().working_directory;
+  if (test != nullptr && (!option || !current.option_decides("WORKING_DIRECTORY"))) {
+    const std::string own = test->property("WORKING_DIRECTORY").value_or("");
+    return own.empty() ? test->folder : own;
+  }
+  const std::string typed = option ? current.expand(*option) : "";
+  if (starts_with(typed, "/")) return typed;
+  return cat(manifest.directories[current.matrix().directory].binary_dir, typed.empty() ? "" : "/",
+             typed);
+}
+
+/// CTest judges an adopted test itself, unless an option or a rule has a say in the verdict.
+void add_adoption(Job& job, const Case& current) {
+  const ProjectTest& test = *current.adopted();
+  StockRules rules{test.listed("PASS_REGULAR_EXPRESSION"), test.listed("FAIL_REGULAR_EXPRESSION"),
+                   test.listed("SKIP_REGULAR_EXPRESSION"), current.options().skip_code,
+                   test.is_on("WILL_FAIL")};
+  if (!current.option_decides("SKIP_RETURN_CODE") || !rules.skip_code) {
+    const int64_t code =
+        parse_integer(trim(test.property("SKIP_RETURN_CODE").value_or(""))).value_or(-1);
+    rules.skip_code =
+        code >= 0 && code <= 255 ? std::optional(static_cast<int>(code)) : std::nullopt;
+  }
+  const bool has_say = job.pass_match || job.fail_match || job.skip_match ||
+                       !job.fail_expressions.empty() || job.expected_exit || job.xfail ||
+                       job.ranks || job.mpiexec;
+  job.adoption = {std::move(rules), !has_say, test.variables()};
+  job.skip_code = kNoSkipCode;
+  job.sets_up_fixture = false;
+  if (!current.option_decides("TIMEOUT")) job.timeout.reset();
 }
 
 /// Says whether an expression of the job computes with a parameter of the axis. A bare `{m}` does
@@ -66,8 +104,9 @@ bool computes_with(const Matrix& matrix, size_t axis) {
     return in_value(rule.condition.when) || (rule.reason && in_text(*rule.reason));
   };
   const Options& options = matrix.options;
-  return in_value(options.timeout) || in_value(options.ranks) ||
-         in_text(options.working_directory) ||
+  return !matrix.changes.empty() || in_value(options.timeout) || in_value(options.ranks) ||
+         in_value(options.cpus) ||
+         (options.working_directory && in_text(*options.working_directory)) ||
          std::any_of(matrix.command.begin(), matrix.command.end(), in_text) ||
          std::any_of(matrix.xfail.begin(), matrix.xfail.end(), in_xfail) ||
          std::any_of(options.environment.begin(), options.environment.end(),
@@ -91,8 +130,10 @@ void check_matrix(const Plan& plan, const Manifest& manifest, const MatrixPlan& 
         for (size_t i = 0; i < axes.size(); ++i)
           rows[i] = static_cast<uint32_t>(current.row(axes[i]));
         if (checked.size() < kMostRemembered ? checked.insert(rows).second
-                                             : checked.count(rows) == 0)
+                                             : checked.count(rows) == 0) {
           make_job(plan, manifest, current);
+          cpus_of(current);
+        }
       });
 }
 
@@ -108,24 +149,57 @@ const XfailRule* xfail_rule(const Case& current) {
 Job make_job(const Plan& plan, const Manifest& manifest, const Case& current) {
   constexpr Case::Domain kSeconds = {"a positive number of seconds",
                                      [](const Value& v) { return v.number() > 0; }};
-  const Options& options = current.matrix().options;
+  const Options& options = current.options();
   Job job;
   job.name = current.name();
   add_processes(job, current, plan.settings);
-  job.directory = current.expand(options.working_directory);
-  if (!starts_with(job.directory, "/")) {
-    job.directory = cat(manifest.directories[current.matrix().directory].binary_dir,
-                        job.directory.empty() ? "" : "/", job.directory);
-  }
+  job.directory = working_directory_of(current, manifest);
   job.timeout = current.amount(options.timeout, kSeconds);
   job.pass_match = options.pass_match;
-  job.fail_match = options.fail_match;
+  job.fail_match = options.whole_fail_match();
+  job.skip_match = options.skip_match;
+  job.expected_exit = options.expected_exit;
   job.fail_expressions = options.fail_expressions;
-  job.skip_code = options.skip_code;
+  job.skip_code = options.skip_code.value_or(kSkipExitCode);
   job.sets_up_fixture = options.properties.count("FIXTURES_SETUP") != 0;
   if (const XfailRule* rule = xfail_rule(current)) {
     job.xfail = rule->failure;
     job.xfail->reason = rule->reason ? current.expand(*rule->reason) : "expected to fail";
+  }
+  if (current.adopted() != nullptr) add_adoption(job, current);
+  return job;
+}
+
+std::optional<size_t> cpus_of(const Case& current) {
+  constexpr Case::Domain kCpus = {"a positive whole number",
+                                  [](const Value& v) { return v.is_whole() && v.whole() >= 1; }};
+  const Options& options = current.options();
+  if (!current.option_decides("PROCESSORS")) return std::nullopt;
+  if (const auto cpus = current.amount(options.cpus, kCpus)) return static_cast<size_t>(*cpus);
+  return options.properties.count("PROCESSORS") == 0 ? ranks_of(current) : std::nullopt;
+}
+
+Job standalone_job(const Plan& plan, const Manifest& manifest, const Case& current,
+                   const VariableReader& inherited) {
+  Job job = make_job(plan, manifest, current);
+  Strings items;
+  for (const std::string& assignment : current.listed("ENVIRONMENT")) {
+    const size_t equals = assignment.find('=');
+    if (current.adopted() == nullptr || equals == std::string::npos) continue;
+    items.push_back(cat(assignment.substr(0, equals), "=set:", assignment.substr(equals + 1)));
+  }
+  const Strings assignments = modified_environment(items, inherited);
+  const auto after_assignments = [&](const std::string& name) -> std::optional<std::string> {
+    for (std::string_view assignment : assignments) {
+      if (strip_prefix(assignment, name + "=")) return std::string(assignment);
+    }
+    return inherited(name);
+  };
+  const Strings changes =
+      modified_environment(current.listed("ENVIRONMENT_MODIFICATION"), after_assignments);
+  for (Process& process : job.processes) {
+    for (const Strings* earlier : {&changes, &assignments})
+      process.environment.insert(process.environment.begin(), earlier->begin(), earlier->end());
   }
   return job;
 }
@@ -133,7 +207,7 @@ Job make_job(const Plan& plan, const Manifest& manifest, const Case& current) {
 size_t batch_limit(const Plan& plan, const Case& current) {
   const Matrix& matrix = current.matrix();
   // An expected failure needs a process's own ending, and ranks each report on their own.
-  if (!matrix.harness || matrix.options.ranks || xfail_rule(current) != nullptr) return 1;
+  if (!matrix.harness || current.options().ranks || xfail_rule(current) != nullptr) return 1;
   return plan.settings.batch.value_or(matrix.harness->batch);
 }
 

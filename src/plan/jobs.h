@@ -1,6 +1,7 @@
 #pragma once
 
 #include "declare/manifest.h"
+#include "job/environment_modification.h"
 #include "plan/plan.h"
 
 namespace gpu_sharding {
@@ -10,6 +11,13 @@ const XfailRule* xfail_rule(const Case& current);
 
 /// Returns the case's commands and options, with every template expanded.
 Job make_job(const Plan& plan, const Manifest& manifest, const Case& current);
+
+/// Does the same for a run without CTest, so the job also has the variables that CTest would set.
+Job standalone_job(const Plan& plan, const Manifest& manifest, const Case& current,
+                   const VariableReader& inherited);
+
+/// Returns the `PROCESSORS` that the case's options ask for.
+std::optional<size_t> cpus_of(const Case& current);
 
 /// Returns the most cases that a process which runs this case may run.
 size_t batch_limit(const Plan& plan, const Case& current);

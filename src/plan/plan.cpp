@@ -2,8 +2,9 @@
 
 #include "base/hash.h"
 #include "plan/costs.h"
-#include "plan/sample/levels.h"
+#include "plan/sample/pools.h"
 #include "plan/shard/assign.h"
+#include "plan/ties.h"
 
 namespace gpu_sharding {
 namespace {
@@ -12,6 +13,8 @@ CasePlan record(const Case& current, const Eligibility& eligibility) {
   CasePlan planned;
   planned.large = eligibility.large;
   planned.on_gpu = eligibility.demand.gpus > 0;
+  if (eligibility.barred) current.forgive_options();
+  planned.serves_fixture = current.serves_fixture();
   if (eligibility.barred) {
     planned.barred = skip_for(eligibility.barred->rule);
     planned.needs_device_fact = eligibility.barred->rule == Rule::NeedsDeviceFact;
@@ -23,7 +26,8 @@ CasePlan record(const Case& current, const Eligibility& eligibility) {
   for (size_t level = 0; level < eligibility.levels.size(); ++level) {
     const Rule rule = eligibility.levels[level].rule;
     if (rule == Rule::Pool) planned.pools |= level_bit(level);
-    if (rule == Rule::IncludeMark || rule == Rule::RatioOne) planned.levels |= level_bit(level);
+    if (rule == Rule::IncludeMark || rule == Rule::Unbuilt || rule == Rule::RatioOne)
+      planned.levels |= level_bit(level);
   }
   return planned;
 }
@@ -47,8 +51,8 @@ void spread_over_groups(MatrixPlan& part, const Machine& machine, RuleEvaluator&
   }
 }
 
-MatrixPlan plan_matrix(const std::shared_ptr<const CaseSet>& set, const Machine& machine,
-                       const Settings& settings, std::vector<size_t>& group_use) {
+MatrixPlan apply_rules(const std::shared_ptr<const CaseSet>& set, const Machine& machine,
+                       const Settings& settings) {
   const Matrix& matrix = set->matrix();
   MatrixPlan part{&matrix, set, std::vector<CasePlan>(set->size())};
   RuleEvaluator rules(machine, settings);
@@ -62,24 +66,31 @@ MatrixPlan plan_matrix(const std::shared_ptr<const CaseSet>& set, const Machine&
   };
   const bool budgeted = std::any_of(matrix.levels.begin(), matrix.levels.end(), has_budget);
   if (budgeted) estimate_costs(part, machine, settings.timings.get(), true);
-  sample_levels(part, machine, settings);
-  spread_over_groups(part, machine, rules, group_use);
-  estimate_costs(part, machine, settings.timings.get(), false);
   return part;
 }
 
-void split_into_shards(Plan& plan) {
+/// Tied cases are one item, so that they share a shard.
+void split_into_shards(Plan& plan, const Ties& ties) {
+  std::set<const CasePlan*> tied;
+  for (const Tie& tie : ties) tied.insert(tie.begin(), tie.end());
   std::vector<CasePlan*> selected;
   std::vector<ShardItem> items;
   for (MatrixPlan& part : plan.matrices) {
     for (CasePlan& planned : part.cases) {
-      if (planned.levels == 0) continue;
+      if (planned.levels == 0 || tied.count(&planned) != 0) continue;
       selected.push_back(&planned);
       items.push_back({scramble(planned.name_hash), planned.cost, planned.levels});
     }
   }
+  for (const Tie& tie : ties) {
+    items.push_back({scramble(tie[0]->name_hash), 0, tie[0]->levels});
+    for (const CasePlan* member : tie) items.back().cost += member->cost;
+  }
   const std::vector<uint32_t> shards = assign_shards(items, plan.settings.sharding.count);
   for (size_t i = 0; i < selected.size(); ++i) selected[i]->shard = shards[i];
+  for (size_t i = 0; i < ties.size(); ++i) {
+    for (CasePlan* member : ties[i]) member->shard = shards[selected.size() + i];
+  }
 }
 
 std::string fingerprint_of(const Plan& plan) {
@@ -126,17 +137,49 @@ bool Plan::deselects() const {
 
 Plan make_plan(const Suite& suite, Machine machine, Settings settings, const CaseSetMaker& set_of) {
   Plan plan{std::move(settings), std::move(machine), {}};
-  std::vector<size_t> group_use(plan.machine.groups.size());
   ErrorCollector errors;
-  for (const Matrix& matrix : suite.matrices) {
+  for (const Matrix& matrix : suite.matrices)
+    errors.attempt(
+        [&] { plan.matrices.push_back(apply_rules(set_of(matrix), plan.machine, plan.settings)); });
+  errors.throw_if_any();
+  sample_pools(plan);
+  const Ties ties = tie_tests(plan);
+  std::vector<size_t> group_use(plan.machine.groups.size());
+  for (MatrixPlan& part : plan.matrices) {
     errors.attempt([&] {
-      plan.matrices.push_back(plan_matrix(set_of(matrix), plan.machine, plan.settings, group_use));
+      RuleEvaluator rules(plan.machine, plan.settings);
+      spread_over_groups(part, plan.machine, rules, group_use);
+      estimate_costs(part, plan.machine, plan.settings.timings.get(), false);
     });
   }
   errors.throw_if_any();
-  if (plan.settings.sharding.count > 1) split_into_shards(plan);
+  if (plan.settings.sharding.count > 1) split_into_shards(plan, ties);
   plan.fingerprint = fingerprint_of(plan);
   return plan;
+}
+
+void cut_to_directories(Plan& plan, const std::function<bool(size_t)>& is_wanted) {
+  const size_t cases = plan.case_count();
+  const size_t matrices = plan.matrices.size();
+  for (MatrixPlan& part : std::exchange(plan.matrices, {})) {
+    if (!part.matrix->adopted) {
+      if (is_wanted(part.matrix->directory)) plan.matrices.push_back(std::move(part));
+      continue;
+    }
+    std::vector<uint32_t> rows;
+    std::vector<CasePlan> kept;
+    Case current(*part.set, plan.machine);
+    for (CaseNumber number = 0; number < part.cases.size(); ++number) {
+      current.seek(number);
+      if (!is_wanted(current.adopted()->directory.value_or(0))) continue;
+      rows.push_back(static_cast<uint32_t>(current.row(0)));
+      kept.push_back(part.cases[number]);
+    }
+    if (!rows.empty())
+      plan.matrices.push_back(
+          {part.matrix, some_rows(*part.matrix, std::move(rows)), std::move(kept)});
+  }
+  plan.is_whole = plan.case_count() == cases && (plan.matrices.size() == matrices || is_wanted(0));
 }
 
 }  // namespace gpu_sharding

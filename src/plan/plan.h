@@ -16,6 +16,7 @@ struct CasePlan {
   bool large = false;
   bool on_gpu = false;
   bool needs_device_fact = false;
+  bool serves_fixture = false;
 };
 
 /// What was decided for each case of one matrix's set.
@@ -33,6 +34,7 @@ struct Plan {
   std::vector<MatrixPlan> matrices;
   /// It is the same for two plans if they give the same cases to the same levels and shards.
   std::string fingerprint = {};
+  bool is_whole = true;  ///< It has not been cut down to a directory.
 
   size_t case_count() const;
 
@@ -56,6 +58,9 @@ constexpr size_t kMostCasesShown = 10'000;
 Plan make_plan(const Suite& suite, Machine machine, Settings settings,
                const CaseSetMaker& set_of = every_combination);
 
+/// Leaves out the cases of the directories that `is_wanted` refuses.
+void cut_to_directories(Plan& plan, const std::function<bool(size_t)>& is_wanted);
+
 /// Calls `visit(Case, CasePlan)` for each case of which `wanted(CasePlan)` is true.
 template <class Wanted, class Visit>
 void for_each_case(const Plan& plan, const MatrixPlan& part, const Wanted& wanted,
@@ -65,6 +70,7 @@ void for_each_case(const Plan& plan, const MatrixPlan& part, const Wanted& wante
     if (!wanted(part.cases[number])) continue;
     current.seek(number);
     current.bind(part.cases[number].group);
+    if (part.cases[number].barred) current.forgive_options();
     visit(current, part.cases[number]);
   }
 }

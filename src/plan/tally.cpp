@@ -38,18 +38,19 @@ std::string Tally::reasons() const {
 Tally tally_of(const Plan& plan) {
   Tally tally;
   tally.by_level.resize(plan.settings.levels.size());
-  const auto is_fixture = [](const MatrixPlan& part) {
-    return part.matrix->options.serves_fixture();
-  };
-  const bool all_fixtures = std::all_of(plan.matrices.begin(), plan.matrices.end(), is_fixture);
+  const bool all_fixtures =
+      std::all_of(plan.matrices.begin(), plan.matrices.end(), [](const MatrixPlan& part) {
+        return std::all_of(part.cases.begin(), part.cases.end(),
+                           [](const CasePlan& planned) { return planned.serves_fixture; });
+      });
   for (const MatrixPlan& part : plan.matrices) {
-    const bool tests_something = all_fixtures || !is_fixture(part);
     for (const CasePlan& planned : part.cases) {
       const auto skip = plan.skip_of(planned);
       ++tally.cases;
       ++(skip ? tally.skipped[*skip] : tally.running);
       if (planned.needs_device_fact) ++tally.needing_device_facts;
-      if (tests_something) count_test(tally, planned, plan.runs_in_some_shard(planned));
+      if (all_fixtures || !planned.serves_fixture)
+        count_test(tally, planned, plan.runs_in_some_shard(planned));
     }
   }
   return tally;

@@ -109,14 +109,20 @@ Strings architectures_for(const Variant& variant, const Strings& project_archs) 
   return chosen;
 }
 
+bool is_needed_in_level(const Plan& plan, const CasePlan& planned, size_t level) {
+  return (planned.serves_fixture && !planned.barred) ||
+         ((planned.levels & level_bit(level)) != 0 &&
+          plan.settings.sharding.chosen.value_or(planned.shard) == planned.shard);
+}
+
 LevelTargets targets_of_level(const Plan& plan, size_t level) {
   LevelTargets targets;
   const auto runs = [&](const CasePlan& planned) {
-    return (planned.levels & level_bit(level)) != 0 &&
-           plan.settings.sharding.chosen.value_or(planned.shard) == planned.shard;
+    return is_needed_in_level(plan, planned, level);
   };
   for (const MatrixPlan& part : plan.matrices) {
     const Matrix& matrix = *part.matrix;
+    if (matrix.adopted) continue;
     if (matrix.is_listed_late || matrix.options.serves_fixture() ||
         std::any_of(part.cases.begin(), part.cases.end(), runs)) {
       targets.programs.insert(matrix.programs.begin(), matrix.programs.end());

@@ -27,6 +27,9 @@ std::map<std::string, Variant> variants_of(const Matrix& matrix, const Settings&
 /// becomes `90a`.
 Strings architectures_for(const Variant& variant, const Strings& project_archs);
 
+/// Says whether the case runs in the level in this plan's shard, or may be run there as a fixture.
+bool is_needed_in_level(const Plan& plan, const CasePlan& planned, size_t level);
+
 /// The targets that the level's cases need in this plan's shard: variants, and other programs.
 struct LevelTargets {
   std::set<std::string> variants;

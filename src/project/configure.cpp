@@ -6,11 +6,13 @@
 #include "device/profile.h"
 #include "expr/evaluate.h"
 #include "os/files.h"
+#include "plan/idle_changes.h"
 #include "plan/jobs.h"
 #include "project/devices.h"
 #include "project/discovery.h"
 #include "project/targets.h"
 #include "project/tree.h"
+#include "report/adoption.h"
 #include "report/summary.h"
 
 namespace gpu_sharding {
@@ -88,9 +90,10 @@ Reply check_project(const std::string& manifest_path) {
   const Plan plan = make_plan(
       suite, while_configuring(configured_machine(manifest_path, manifest, settings)), settings);
   check_jobs(plan, manifest);
+  refuse_idle_changes(plan);
   std::string code;
-  for (const std::string& line : summary_lines(plan, manifest.other_tests.size()))
-    code += cmake_status(line);
+  for (const std::string& line : summary_lines(plan)) code += cmake_status(line);
+  if (const auto line = plain_tests_line(suite, manifest)) code += cmake_status(*line);
   std::vector<Error> warnings = datasheet_warnings(gather_datasheets(settings, manifest));
   warnings.insert(warnings.end(), suite.warnings.begin(), suite.warnings.end());
   return {code + level_targets_code(plan), warnings};

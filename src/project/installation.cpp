@@ -40,19 +40,49 @@ Strings extra_files(Manifest& manifest, size_t call) {
 }
 
 /// Every case that could run on some machine counts, whatever this build's settings select.
-TreeContents contents_of(const Manifest& manifest, const Relocation& relocation,
-                         const Strings& extras, const std::string& configuration) {
+Settings settings_for_every_case(const Manifest& manifest, const std::string& configuration) {
   Settings settings;
   settings.levels = parse_settings(manifest.settings).levels;
   settings.configuration = configuration;
   settings.large = LargeCases::Include;
+  return settings;
+}
+
+/// Leaves the manifest with the adopted tests alone, without a cross build's emulator. Returns how
+/// many others there were.
+size_t keep_adopted_tests(Manifest& manifest, const Settings& settings) {
+  const Suite suite = declare_suite(manifest, settings, discover_files());
+  std::map<const ProjectTest*, const Call*> adopters;
+  for (const Matrix& matrix : suite.matrices) {
+    for (const ProjectTest* test : matrix.adopted.value_or(std::vector<const ProjectTest*>()))
+      adopters.emplace(test, matrix.place.call.get());
+  }
+  ProjectTests kept;
+  for (const auto& [test, call] : adopters) {
+    if (const auto target = test->unbuilt_target())
+      throw Error(cat(*target, " is not built, so its tests are not known"), "build it first");
+    Strings& command = kept.emplace_back(*test).command;
+    for (const Declaration& declaration : manifest.declarations) {
+      const Strings& emulator = declaration.emulator;
+      if (declaration.call.get() == call && emulator.size() < command.size() &&
+          std::equal(emulator.begin(), emulator.end(), command.begin()))
+        command.erase(command.begin(),
+                      command.begin() + static_cast<std::ptrdiff_t>(emulator.size()));
+    }
+  }
+  manifest.tests = std::make_shared<const ProjectTests>(std::move(kept));
+  return suite.plain_tests;
+}
+
+TreeContents contents_of(const Manifest& manifest, const Relocation& relocation,
+                         const Strings& extras, const Settings& settings) {
   const Suite suite = declare_suite(manifest, settings, discover_files());
   const Plan plan = make_plan(suite, while_configuring(make_machine({}, {})), settings);
   return gather_contents(plan, manifest, relocation, extras);
 }
 
 /// Returns the code that says what the tree lacks.
-std::string remarks_code(const TreeContents& contents, const Manifest& manifest) {
+std::string remarks_code(const TreeContents& contents, size_t plain_tests) {
   Strings needed;
   for (const std::string& path : contents.needed_elsewhere) {
     if (contents.files.count(path) == 0) needed.push_back(path);
@@ -60,9 +90,9 @@ std::string remarks_code(const TreeContents& contents, const Manifest& manifest)
   std::string code;
   if (!needed.empty())
     code += cmake_status("the machine that runs the tests needs " + join(needed, ", "));
-  if (!manifest.other_tests.empty())
-    code += cmake_status(count_of(manifest.other_tests.size(), "plain test is", "plain tests are") +
-                         " not installed");
+  if (plain_tests > 0)
+    code +=
+        cmake_status(count_of(plain_tests, "plain test is", "plain tests are") + " not installed");
   return code;
 }
 
@@ -72,10 +102,14 @@ Reply installation_code(const std::string& folder, size_t call, const std::strin
   TreeLocation tree{folder, read_manifest(folder + "/manifest")};
   read_generated(tree, configuration);
   Manifest& manifest = tree.manifest;
+  const Settings settings = settings_for_every_case(manifest, configuration);
+  const size_t plain_tests = read_project_tests(tree, configuration)
+                                 ? keep_adopted_tests(manifest, settings)
+                                 : manifest.other_tests.size();
   for (Declaration& declaration : manifest.declarations) declaration.emulator.clear();
   const Strings extras = extra_files(manifest, call);
   Relocation relocation(manifest);
-  const TreeContents contents = contents_of(manifest, relocation, extras, configuration);
+  const TreeContents contents = contents_of(manifest, relocation, extras, settings);
 
   std::string code;
   for (const std::string& path : contents.folders)
@@ -91,7 +125,7 @@ Reply installation_code(const std::string& folder, size_t call, const std::strin
   const Manifest installed = installed_manifest(manifest, relocation, configuration);
   for (const auto& [place, content] : written_files(installed, folder))
     code += cmake_call("_gpu_sharding_install_text", {content, place});
-  return {code + remarks_code(contents, manifest), contents.warnings};
+  return {code + remarks_code(contents, plain_tests), contents.warnings};
 }
 
 }  // namespace gpu_sharding

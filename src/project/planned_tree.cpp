@@ -1,6 +1,7 @@
 #include "project/planned_tree.h"
 
 #include "declare/declare.h"
+#include "plan/idle_changes.h"
 #include "project/devices.h"
 #include "project/discovery.h"
 
@@ -9,8 +10,12 @@ namespace gpu_sharding {
 PlannedTree::PlannedTree(TreeLocation location, const Settings& settings)
     : location_(std::move(location)) {
   read_generated(location_, settings.configuration);
+  const auto survey = read_project_tests(location_, settings.configuration);
+  is_surveyed_ = survey.has_value();
+  if (survey) resource_spec_ = survey->resource_spec;
   suite_ = declare_suite(manifest(), settings,
                          discover_everything(location_.folder, settings.list_timeout));
+  if (survey) suite_.plain_tests += survey->other_tests;
   plan_ = plan_with(settings);
 }
 
@@ -24,12 +29,21 @@ Plan PlannedTree::plan_with(const Settings& settings) const {
   Plan plan = make_plan(
       suite_, make_machine(gather_profile(settings, manifest(), Probing::Cached), settings),
       settings);
-  const auto is_outside = [&](const MatrixPlan& part) {
-    return !manifest().is_within(part.matrix->directory, location_.directory);
-  };
-  auto& parts = plan.matrices;
-  parts.erase(std::remove_if(parts.begin(), parts.end(), is_outside), parts.end());
+  refuse_idle_changes(plan);
+  cut_to_directories(
+      plan, [&](size_t directory) { return manifest().is_within(directory, location_.directory); });
   return plan;
+}
+
+std::vector<const ProjectTest*> PlannedTree::doubled_tests() const {
+  std::vector<const ProjectTest*> tests;
+  for (const MatrixPlan& part : plan_.matrices) {
+    if (!is_surveyed_ || !part.matrix->adopted) continue;
+    for_each_case(
+        plan_, part, [](const CasePlan&) { return true; },
+        [&](const Case& current, const CasePlan&) { tests.push_back(current.adopted()); });
+  }
+  return tests;
 }
 
 std::vector<Error> PlannedTree::listing_failures() const {

@@ -19,6 +19,12 @@ class PlannedTree {
 
   const Manifest& manifest() const { return location_.manifest; }
   const Plan& plan() const { return plan_; }
+  const Suite& suite() const { return suite_; }
+  /// Returns the last value that the project's scripts give to `CTEST_RESOURCE_SPEC_FILE`.
+  const std::string& resource_spec() const { return resource_spec_; }
+  /// Returns the adopted tests that the project's scripts would give to CTest too.
+  std::vector<const ProjectTest*> doubled_tests() const;
+
   /// Makes another plan of the same matrices, such as for other devices.
   Plan plan_with(const Settings& settings) const;
   /// Says why the plan lacks some matrices' cases.
@@ -28,6 +34,8 @@ class PlannedTree {
   TreeLocation location_;
   Suite suite_;
   Plan plan_;
+  std::string resource_spec_;
+  bool is_surveyed_ = false;
 };
 
 }  // namespace gpu_sharding

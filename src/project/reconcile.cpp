@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/unicode.h"
 #include "ctest/batches.h"
 #include "ctest/guards.h"
 #include "declare/names.h"
@@ -20,13 +21,26 @@ class Reconciler {
       last_[attempt.name] = &attempt;
       if (attempt.outcome.verdict == Verdict::Failed) have_failed_.insert(attempt.name);
     }
+    for (size_t at = 0; journal.roster && at < journal.roster->matrices.size(); ++at) {
+      const Roster::Matrix& matrix = journal.roster->matrices[at];
+      if (!matrix.is_adopted) continue;
+      matrix.for_each_planned([&](size_t index, uint32_t shard) {
+        if (has(start_.shards, shard) || start_.purpose == JournalHeader::Purpose::RerunCases)
+          adopted_.insert(matrix.case_name(index));
+      });
+    }
   }
 
   void take(const std::vector<LoggedTest>& tests) {
     for (const LoggedTest& test : tests) {
-      const Strings cases = cases_of_test(test.name, orders_.folder);
+      const auto adopted = adopted_case_of(test);
+      const Strings cases = adopted ? Strings{*adopted} : cases_of_test(test.name, orders_.folder);
       tried_.insert(cases.begin(), cases.end());
-      if (test.failure) add_failure(test, cases);
+      if (adopted && adopted_.count(*adopted) != 0 && last_.count(*adopted) == 0) {
+        add_unrecorded_failure(*adopted, test);
+      } else if (test.failure) {
+        add_failure(test, cases);
+      }
       if (!test.failure && test.failed_before) add_earlier_failure(cases);
       if (std::string_view level = test.name; strip_prefix(level, kLevelMarker))
         closing_.levels.emplace_back(level);
@@ -49,6 +63,36 @@ class Reconciler {
   }
 
  private:
+  /// Returns the case of an adopted test. Tests can share a name, so the launcher's argument tells.
+  /// A test that CTest did not start has no command, and stands for the first of that name that has
+  /// not run.
+  std::optional<std::string> adopted_case_of(const LoggedTest& test) const {
+    constexpr std::string_view kBefore = "\"run\" \"--name=";
+    const size_t begin = test.command.find(kBefore);
+    const size_t end = test.command.find("\" \"--directory=");
+    if (begin < end && end != std::string::npos && contains(test.command, "\" \"--adopted="))
+      return test.command.substr(begin + kBefore.size(), end - begin - kBefore.size());
+    const std::string name = repaired_utf8(test.name);
+    for (auto at = adopted_.lower_bound(name); at != adopted_.end() && starts_with(*at, name);
+         ++at) {
+      if (is_twin_name(*at, name) && last_.count(*at) + tried_.count(*at) == 0) return *at;
+    }
+    return std::nullopt;
+  }
+
+  /// CTest has stopped the test or never started it, and either is a failure of the test's own.
+  void add_unrecorded_failure(const std::string& name, const LoggedTest& test) {
+    if (orders_.has_stop_time) return;
+    const std::string note =
+        test.failure ? "FAILED: CTest stopped it, as it does at a time limit"
+                     : "FAILED: CTest could not start it: a fixture has failed, or its program, "
+                       "its working directory, a required file or a resource is missing";
+    records_.emplace_back(Attempt{name,
+                                  {Verdict::Failed, note, std::nullopt, test.output},
+                                  os::clock_seconds(),
+                                  start_.plan});
+  }
+
   void add_selection() {
     Strings selected;
     std::set<uint32_t> shards;
@@ -131,6 +175,7 @@ class Reconciler {
   std::unordered_map<std::string_view, const Attempt*> last_;  ///< Each case's last attempt.
   std::unordered_set<std::string_view> have_failed_;
   std::unordered_set<std::string> tried_;
+  std::set<std::string> adopted_;  ///< The adopted cases that this start is to run.
   Closing closing_;
   std::vector<Record> records_;
 };

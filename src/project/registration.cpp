@@ -1,10 +1,13 @@
 #include "project/registration.h"
 
+#include "ctest/interception.h"
+#include "ctest/own_scheme.h"
 #include "ctest/resources.h"
 #include "ctest/script.h"
 #include "ctest/second_ctest.h"
 #include "ctest/start_journal.h"
 #include "project/planned_tree.h"
+#include "report/adoption.h"
 #include "report/locate.h"
 #include "report/summary.h"
 #include "results/merged.h"
@@ -78,7 +81,8 @@ class Registrar {
              request.started_there,
              request.configuration,
              request.folder},
-        tell_(tell) {
+        tell_(tell),
+        resource_spec_(request.resource_spec) {
     observe_ctest(run_);
     second_.emplace(run_, manifest_.source_dir);
   }
@@ -123,6 +127,8 @@ class Registrar {
     if (!directory)
       throw Error(cat(run_.directory, " is no longer part of the build"), "run cmake again");
     location.directory = *directory;
+    const std::string& program = run_.invocation.program;
+    if (ends_with(program, "/ctest")) location.manifest.ctest = program;
     return location;
   }
 
@@ -133,7 +139,9 @@ class Registrar {
     const PlannedTree tree(std::move(where), settings);
     if (run_.invocation.reruns_failed) prepare_rerun(tree);
     tell_all(notices(tree.plan()));
-    std::string script = resource_spec_script(tree.plan().machine, run_.folder);
+    tell_all(adoption_notices(tree.suite(), tree.manifest(), settings.levels));
+    run_.muting = muting_script(tree.doubled_tests());
+    std::string script = devices_script(tree);
     try {
       script += tests_script(tree);
     } catch (const Unanswered& error) {
@@ -142,6 +150,21 @@ class Registrar {
       script += tests_script(tree);
     }
     return {std::move(script), tree.listing_failures()};
+  }
+
+  std::string devices_script(const PlannedTree& tree) {
+    const Plan& plan = tree.plan();
+    if (plan.machine.groups.empty()) return "";
+    const auto reason =
+        why_spec_is_taken(tree.suite(), plan.machine, tree.manifest(), run_,
+                          tree.resource_spec().empty() ? resource_spec_ : tree.resource_spec());
+    run_.allocates_gpus = !reason;
+    if (!reason) return resource_spec_script(plan.machine, run_.folder);
+    if (tally_of(plan).fitting_gpu_cases > 0)
+      tell_all({printable(cat(*reason,
+                              ", so the cases take turns on the GPUs by locks, which tests with "
+                              "resources of their own do not see"))});
+    return "";
   }
 
   void prepare_rerun(const PlannedTree& tree) {
@@ -169,7 +192,7 @@ class Registrar {
     } else if (journal_) {
       path = journal_->record(lineup, tree.manifest(), present_programs_);
     }
-    return ctest_script(std::move(lineup), tree.manifest(), run_, path);
+    return ctest_script(std::move(lineup), run_, path);
   }
 
   void tell_all(const Strings& lines) const {
@@ -179,6 +202,7 @@ class Registrar {
   const Manifest manifest_;
   CTestRun run_;
   const Sink& tell_;
+  const std::string resource_spec_;
   std::optional<SecondCTest> second_;
   std::optional<StartJournal> journal_;  ///< A CTest that only lists its tests has none.
   Programs present_programs_;

@@ -11,6 +11,7 @@ struct Registration {
   std::string directory;  ///< The directory whose tests are wanted, relative to the top.
   bool started_there = true;
   std::string configuration;
+  std::string resource_spec = {};  ///< The value of `CTEST_RESOURCE_SPEC_FILE` so far.
 };
 
 /// Returns the script that registers the tests with the CTest that started this process. `tell`

@@ -1,6 +1,5 @@
 #include "project/single_case.h"
 
-#include "job/environment_modification.h"
 #include "os/environment.h"
 #include "plan/find_case.h"
 #include "plan/jobs.h"
@@ -53,17 +52,12 @@ Job job_of_case(TreeLocation location, const Overrides& overrides, const std::st
   size_t group = 0;
   while (eligibility.groups != 0 && (eligibility.groups >> group & 1U) == 0) ++group;
   current.bind(group);
-  Job job = make_job(plan, tree.manifest(), current);
+  Job job = standalone_job(plan, tree.manifest(), current, os::variable);
   if (eligibility.demand.gpus > 0) {
     const DeviceGroup& devices = plan.machine.groups.at(group);
     job.devices = {devices.device.vendor, eligibility.demand.gpus, devices.ids};
   }
-  const Options& options = current.matrix().options;
-  const Strings changes =
-      modified_environment(options.listed("ENVIRONMENT_MODIFICATION"), os::variable);
-  for (Process& process : job.processes)
-    process.environment.insert(process.environment.begin(), changes.begin(), changes.end());
-  if (const Strings fixtures = options.listed("FIXTURES_REQUIRED"); !fixtures.empty())
+  if (const Strings fixtures = current.listed("FIXTURES_REQUIRED"); !fixtures.empty())
     tell(cat("GpuSharding: only ctest sets up fixtures; this case needs ", join(fixtures, ", "),
              "\n"));
   return job;

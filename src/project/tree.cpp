@@ -1,6 +1,7 @@
 #include "project/tree.h"
 
 #include "base/suggest.h"
+#include "declare/command.h"
 #include "os/environment.h"
 #include "os/files.h"
 #include "project/stale_variants.h"
@@ -49,6 +50,25 @@ void read_generated(TreeLocation& tree, const std::string& configuration) {
   }
   // An installed tree generates nothing, and its manifest already says which variants are stale.
   if (!tree.manifest.generated_files.empty()) read_stale_marks(tree.manifest);
+}
+
+std::optional<ProjectSurvey> read_project_tests(TreeLocation& tree,
+                                                const std::string& configuration) {
+  Manifest& manifest = tree.manifest;
+  if (manifest.tests || (manifest.other_tests.empty() && !manifest.has_test_scripts))
+    return std::nullopt;
+  try {
+    ProjectSurvey survey = survey_project(manifest, tree.folder, configuration);
+    manifest.tests = std::make_shared<const ProjectTests>(std::exchange(survey.tests, {}));
+    return survey;
+  } catch (const Error&) {
+    // Unless they are adopted, the tests are only counted, and CTest reports the fault itself.
+    const auto adopts = [](const Declaration& declaration) {
+      return command_of(declaration) == Command::Adopt;
+    };
+    if (std::any_of(manifest.declarations.begin(), manifest.declarations.end(), adopts)) throw;
+    return std::nullopt;
+  }
 }
 
 std::optional<std::string> own_tree_folder() {

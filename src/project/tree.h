@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ctest/project_tests.h"
 #include "declare/manifest.h"
 
 namespace gpu_sharding {
@@ -20,6 +21,12 @@ Manifest read_manifest(const std::string& path);
 /// Adds what CMake generated for the configuration, or for the first if none is named, and which of
 /// its variants are stale.
 void read_generated(TreeLocation& tree, const std::string& configuration);
+
+/// Gives the manifest the project's own tests, which the result then lacks. Returns nothing if the
+/// project can have none, or if the manifest has them already. The generated files must have been
+/// read.
+std::optional<ProjectSurvey> read_project_tests(TreeLocation& tree,
+                                                const std::string& configuration);
 
 /// Returns the `gpu-sharding` folder of the tree that holds this program, if one does.
 std::optional<std::string> own_tree_folder();

@@ -1,7 +1,10 @@
 #include "report/explain.h"
 
+#include <array>
+
 #include "base/number.h"
 #include "harness/registry.h"
+#include "os/environment.h"
 #include "plan/find_case.h"
 #include "plan/jobs.h"
 #include "plan/reasons.h"
@@ -20,12 +23,15 @@ std::string share_text(const Share& share) {
   return "at ratio " + std::get<Ratio>(share).text();
 }
 
-std::string level_reason(const MatrixPlan& part, size_t level, const Decision& decision,
-                         bool runs) {
+std::string level_reason(const Plan& plan, const MatrixPlan& part, size_t level,
+                         const Decision& decision, bool runs) {
   const LevelRule& rule = part.matrix->levels[level];
+  if (runs && has(std::array{Rule::ExcludeMark, Rule::Filter, Rule::RatioZero}, decision.rule))
+    return "a test that it is tied to runs";
   switch (decision.rule) {
     case Rule::ExcludeMark: return "an EXCLUDE mark applies";
     case Rule::IncludeMark: return "an INCLUDE mark applies";
+    case Rule::Unbuilt: return "it stands for the tests of a program that is not built";
     case Rule::Filter: return "the filter is false: " + (rule.filter ? rule.filter->text : "");
     case Rule::RatioZero: return "the ratio is 0";
     case Rule::RatioOne:
@@ -34,12 +40,17 @@ std::string level_reason(const MatrixPlan& part, size_t level, const Decision& d
   }
   uint64_t pool = 0;
   uint64_t picked = 0;
-  for (const CasePlan& planned : part.cases) {
-    pool += planned.pools >> level & 1U;
-    picked += (planned.pools & planned.levels) >> level & 1U;
+  for (const MatrixPlan& member : plan.matrices) {
+    if (&member != &part && (!rule.group || member.matrix->levels[level].group != rule.group))
+      continue;
+    for (const CasePlan& planned : member.cases) {
+      pool += planned.pools >> level & 1U;
+      picked += (planned.pools & planned.levels) >> level & 1U;
+    }
   }
   return cat(runs ? "" : "not ", "among the ", with_commas(picked), " sampled from a pool of ",
-             with_commas(pool), " ", share_text(rule.share));
+             with_commas(pool), " ", share_text(rule.share),
+             rule.group ? " of the group " + *rule.group : "");
 }
 
 std::optional<std::string> where(const Place* place) {
@@ -89,8 +100,9 @@ class Explainer {
       const bool runs = (planned_.levels & level_bit(level)) != 0;
       const Decision decision =
           eligibility_.barred ? *eligibility_.barred : eligibility_.levels[level];
-      const std::string reason = eligibility_.barred ? barred_reason(case_, eligibility_, decision)
-                                                     : level_reason(part_, level, decision, runs);
+      const std::string reason = eligibility_.barred
+                                     ? barred_reason(case_, eligibility_, decision)
+                                     : level_reason(plan_, part_, level, decision, runs);
       const std::string& label = skip_label(skip_for(decision.rule));
       const auto rule = where(decision.place);
       add_row(plan_.settings.levels[level],
@@ -107,7 +119,9 @@ class Explainer {
   void add_command(const Manifest& manifest) {
     try {
       case_.bind(planned_.group);
-      const Job job = without_harness(make_job(plan_, manifest, case_));
+      const Job job = without_harness(case_.adopted() != nullptr
+                                          ? standalone_job(plan_, manifest, case_, os::variable)
+                                          : make_job(plan_, manifest, case_));
       if (job.xfail) {
         const auto rule = where(&xfail_rule(case_)->condition.place);
         add_row("xfail", cat(job.xfail->reason, " (", rule.value_or(""), ")"));

@@ -15,7 +15,9 @@ bool reaches_program(const Matrix& matrix, size_t axis) {
     return node.kind == Node::Kind::Parameter && matrix.parameters[node.slot].axis == axis;
   };
   const Options& options = matrix.options;
-  std::vector<const Template*> texts = {&options.working_directory};
+  if (!matrix.changes.empty()) return true;
+  std::vector<const Template*> texts;
+  if (options.working_directory) texts.push_back(&*options.working_directory);
   for (const Template& word : matrix.command) texts.push_back(&word);
   for (const auto& [name, value] : options.environment) texts.push_back(&value);
   const auto uses_axis = [&](const Quantity& option) {
@@ -52,6 +54,10 @@ Strings empty_budgets(const Plan& plan) {
     for (const CasePlan& planned : part.cases) {
       pooled |= planned.pools;
       taken |= planned.levels;
+    }
+    // A group's share need not reach each member.
+    for (size_t level = 0; level < part.matrix->levels.size(); ++level) {
+      if (part.matrix->levels[level].group) taken |= level_bit(level);
     }
     for (const std::string& level : level_names(plan.settings.levels, pooled & ~taken))
       lines.push_back(
@@ -100,7 +106,7 @@ Strings plan_notices(const Plan& plan) {
 
 }  // namespace
 
-Strings summary_lines(const Plan& plan, size_t plain_tests) {
+Strings summary_lines(const Plan& plan) {
   if (plan.matrices.empty()) return {};
   const Settings& settings = plan.settings;
   Tally tally = tally_of(plan);
@@ -134,10 +140,6 @@ Strings summary_lines(const Plan& plan, size_t plain_tests) {
   for (std::string& line : plan_notices(plan)) lines.push_back(std::move(line));
   if (const Strings unused = unused_axes(plan); !unused.empty()) {
     lines.push_back("the program never gets " + join(shortened(unused, 4), ", "));
-  }
-  if (plain_tests > 0) {
-    lines.push_back(count_of(plain_tests, "plain test has", "plain tests have") +
-                    " no level or shard; gpu_sharding_add_test() gives them both");
   }
   return lines;
 }

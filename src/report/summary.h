@@ -5,7 +5,7 @@
 namespace gpu_sharding {
 
 /// Returns the few lines that configuring shows.
-Strings summary_lines(const Plan& plan, size_t plain_tests);
+Strings summary_lines(const Plan& plan);
 
 /// Returns a line for each level, or for `LEVEL` alone, with its cases, the pairs of values that
 /// they cover, and their estimated time.

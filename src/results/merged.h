@@ -70,7 +70,8 @@ struct Lane {
   Strings notes = {};
 
   bool is_fixture(const MergedCase& entry) const {
-    return entry.planned && roster.matrices[entry.planned->matrix].is_fixture;
+    return entry.planned &&
+           roster.matrices[entry.planned->matrix].serves_fixture(entry.planned->index);
   }
 };
 

@@ -50,6 +50,7 @@ class MatrixJoiner {
  public:
   explicit MatrixJoiner(const Roster::Matrix& like) : numbers_(like.axes.size()) {
     joined_ = {like.name, like.label, like.is_fixture};
+    joined_.is_adopted = like.is_adopted;
     joined_.axes.resize(like.axes.size());
     for (const Roster::Parameter& parameter : like.parameters)
       joined_.parameters.push_back({parameter.name, parameter.axis, {}});

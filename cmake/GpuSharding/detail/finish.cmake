@@ -15,7 +15,9 @@ function(_gpu_sharding_finish)
   set_property(GLOBAL PROPERTY _gpu_sharding_finished TRUE)
   _gpu_sharding_directory_number(top "${CMAKE_BINARY_DIR}")
   _gpu_sharding_record_others("${CMAKE_BINARY_DIR}")
+  _gpu_sharding_request_all_files()
   get_property(records GLOBAL PROPERTY _gpu_sharding_records)
+  _gpu_sharding_add_record(records ctest "${CMAKE_CTEST_COMMAND}")
   _gpu_sharding_run_tool(summary configure "${CMAKE_BINARY_DIR}/gpu-sharding/manifest" "${records}")
   cmake_language(EVAL CODE "${summary}")
 
@@ -37,27 +39,29 @@ function(_gpu_sharding_finish)
 endfunction()
 
 # Records the plain tests and the labels of a directory and those below it, which could clash with
-# our names and levels.
+# our names and levels. If the project adopts tests, every directory that may have some gets a
+# number, and so a hook.
 function(_gpu_sharding_record_others directory)
   get_property(tests DIRECTORY "${directory}" PROPERTY TESTS)
   get_property(labels DIRECTORY "${directory}" PROPERTY LABELS)
+  get_property(script DIRECTORY "${directory}" PROPERTY TEST_INCLUDE_FILE)
+  get_property(scripts DIRECTORY "${directory}" PROPERTY TEST_INCLUDE_FILES)
+  get_property(adopts GLOBAL PROPERTY _gpu_sharding_adopting_call SET)
   get_property(number DIRECTORY "${directory}" PROPERTY _gpu_sharding_number)
   if("${number}" STREQUAL "")
     set(labels "")
   endif()
+  if(adopts AND NOT "${tests}${script}${scripts}" STREQUAL "")
+    get_property(binary_dir DIRECTORY "${directory}" PROPERTY BINARY_DIR)
+    _gpu_sharding_directory_number(number "${binary_dir}")
+  endif()
   set(record "")
-  _gpu_sharding_add_record(record others "${tests}" "${labels}")
+  _gpu_sharding_add_record(record others "${tests}" "${labels}" "${number}" "${script}${scripts}")
   set_property(GLOBAL APPEND_STRING PROPERTY _gpu_sharding_records "${record}")
   get_property(children DIRECTORY "${directory}" PROPERTY SUBDIRECTORIES)
   foreach(child IN LISTS children)
     _gpu_sharding_record_others("${child}")
   endforeach()
-endfunction()
-
-# Sets `out` to `text` as it must stand between double quotes in CMake code.
-function(_gpu_sharding_escape out text)
-  string(REGEX REPLACE "([\\\"$])" "\\\\\\1" text "${text}")
-  set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 
 # Makes a ctest that starts in `binary_dir` ask for the plan. The script comes before all others, so
@@ -69,16 +73,7 @@ function(_gpu_sharding_hook_directory binary_dir number)
   configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ctest.cmake.in" "${script}" @ONLY
                  NO_SOURCE_PERMISSIONS)
 
-  # CMake writes these paths between quotes as they are.
-  _gpu_sharding_escape(scripts "${script}")
-  foreach(property TEST_INCLUDE_FILE TEST_INCLUDE_FILES)
-    get_property(others DIRECTORY "${binary_dir}" PROPERTY ${property})
-    if(others)
-      string(APPEND scripts ";${others}")
-    endif()
-  endforeach()
-  set_property(DIRECTORY "${binary_dir}" PROPERTY TEST_INCLUDE_FILE)
-  set_property(DIRECTORY "${binary_dir}" PROPERTY TEST_INCLUDE_FILES "${scripts}")
+  _gpu_sharding_include_first("${binary_dir}" "${script}")
 endfunction()
 
 # Makes a ctest that starts in `binary_dir` run the closing check, by a last line in the file from

@@ -1,7 +1,8 @@
 # Generator expressions and target names have values only in CMake's generate step, and only in
 # the directory that can see the targets. Each directory therefore generates a file, for each
 # configuration, of entries `<call> US <key> US <value> RS`, where US and RS are the ASCII
-# separators. The key is an argument's number, `target`, `emulator` or `variant <target>`.
+# separators. The key is an argument's number, `target`, `emulator`, `variant <target>` or
+# `file <target>`.
 
 # Asks for the value of `expression`, as `key` of call number `call`.
 function(_gpu_sharding_request_value call key expression)
@@ -54,6 +55,23 @@ macro(_gpu_sharding_request_values call count)
     math(EXPR index "${index} + 1")
   endwhile()
 endmacro()
+
+# If the project adopts tests, asks for the file of every target that those may run.
+function(_gpu_sharding_request_all_files)
+  get_property(call GLOBAL PROPERTY _gpu_sharding_adopting_call)
+  if("${call}" STREQUAL "")
+    return()
+  endif()
+  _gpu_sharding_targets_below(targets "${CMAKE_BINARY_DIR}" "EXECUTABLE|MODULE_LIBRARY")
+  # This keeps the first request from deferring a call that would come too late.
+  set_property(DIRECTORY PROPERTY _gpu_sharding_requests "")
+  foreach(target IN LISTS targets)
+    _gpu_sharding_request_value(${call} "file ${target}" "$<TARGET_FILE:${target}>")
+  endforeach()
+  if(NOT targets STREQUAL "")
+    _gpu_sharding_generate_values()
+  endif()
+endfunction()
 
 # Has CMake generate the current directory's requests.
 function(_gpu_sharding_generate_values)

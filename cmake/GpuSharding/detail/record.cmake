@@ -10,7 +10,12 @@
 #   mpiexec    program, count flag, preflags, postflags; for the call before it
 #   value      key, text; for the call before it. An installed tree has these, and no generated file
 #   generated  name of a file from generate.cmake
-#   others     a directory's add_test() names, its LABELS
+#   emulator   the list; for the call before it
+#   others     a directory's add_test() names, its LABELS, its number, its TEST_INCLUDE_FILES
+#   ctest      the program
+#   test       name, folder, number of its directory, place, position of the properties that it
+#              shares; an installed tree has one for each adopted test. After it come its
+#              `test-command`, its `test-targets`, and a `test-property` for each property
 #   end
 
 # Appends a record of the further arguments to the variable `out`.
@@ -35,7 +40,10 @@ function(_gpu_sharding_directory_number out binary_dir)
       _gpu_sharding_directory_number(parent "${parent_binary}")
     endif()
     # Without testing enabled, a ctest that starts there would find no test, and pass.
-    cmake_language(DEFER DIRECTORY "${binary_dir}" CALL enable_testing)
+    get_property(finished GLOBAL PROPERTY _gpu_sharding_finished)
+    if(NOT finished OR binary_dir STREQUAL CMAKE_BINARY_DIR)
+      cmake_language(DEFER DIRECTORY "${binary_dir}" CALL enable_testing)
+    endif()
     _gpu_sharding_next_number(number directory)
     set_property(DIRECTORY "${binary_dir}" PROPERTY _gpu_sharding_number ${number})
     set_property(GLOBAL PROPERTY _gpu_sharding_directory_${number} "${binary_dir}")

@@ -59,26 +59,38 @@ endfunction()
 # Has the targets of a directory and of those below it find the build's shared libraries by relative
 # paths, which hold in an installed test tree too.
 function(_gpu_sharding_make_targets_movable directory)
-  get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)
+  _gpu_sharding_targets_below(targets "${directory}" ".")
   foreach(target IN LISTS targets)
     get_property(chosen TARGET ${target} PROPERTY BUILD_RPATH_USE_ORIGIN SET)
     if(NOT chosen)
       set_property(TARGET ${target} PROPERTY BUILD_RPATH_USE_ORIGIN ON)
     endif()
   endforeach()
-  get_property(children DIRECTORY "${directory}" PROPERTY SUBDIRECTORIES)
-  foreach(child IN LISTS children)
-    _gpu_sharding_make_targets_movable("${child}")
-  endforeach()
 endfunction()
 
-# Adds gpu_sharding_build_<level>, which builds those of the further arguments that are targets.
+# Adds gpu_sharding_build_<level>. It builds the targets that the further arguments name, or whose
+# files they name, and then those that the level's adopted tests run.
 function(_gpu_sharding_add_level_target level)
-  _gpu_sharding_record_command(record gpu_sharding_build_${level} "${ARGN}")
-  add_custom_target(gpu_sharding_build_${level} ${record} COMMENT "Built what level ${level} runs")
+  _gpu_sharding_record_command(commands gpu_sharding_build_${level} "${ARGN}")
+  get_property(adopts GLOBAL PROPERTY _gpu_sharding_adopting_call SET)
+  if(adopts)
+    list(APPEND commands COMMAND "${GPU_SHARDING_EXECUTABLE}" build-adopted
+         "${CMAKE_BINARY_DIR}/gpu-sharding" ${level} "${CMAKE_COMMAND}"
+         "$<$<NOT:$<CONFIG:>>:--build-config=$<CONFIG>>" COMMAND_EXPAND_LISTS USES_TERMINAL
+         VERBATIM)
+  endif()
+  add_custom_target(gpu_sharding_build_${level} ${commands}
+                    COMMENT "Built what level ${level} runs")
+  _gpu_sharding_targets_below(programs "${CMAKE_BINARY_DIR}" EXECUTABLE)
+  foreach(target IN LISTS programs)
+    get_property(file TARGET ${target} PROPERTY OUTPUT_NAME)
+    list(APPEND "makers_of_${file}" ${target})
+  endforeach()
   foreach(name IN LISTS ARGN)
-    if(TARGET "${name}")
-      add_dependencies(gpu_sharding_build_${level} "${name}")
-    endif()
+    foreach(target IN LISTS name "makers_of_${name}")
+      if(TARGET "${target}")
+        add_dependencies(gpu_sharding_build_${level} "${target}")
+      endif()
+    endforeach()
   endforeach()
 endfunction()

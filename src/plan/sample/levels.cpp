@@ -57,11 +57,11 @@ Cases in_order_of_ranks(const CaseSet& set) {
 /// Samples all the levels of one matrix, so that a larger level keeps the picks of a smaller one.
 class LevelSampler {
  public:
-  LevelSampler(MatrixPlan& part, const Machine& machine, const Settings& settings)
+  LevelSampler(MatrixPlan& part, const PerValues& per_values, const Settings& settings)
       : cases_(part.cases),
         set_(*part.set),
         matrix_(*part.matrix),
-        machine_(machine),
+        per_values_(per_values),
         settings_(settings),
         pool_sizes_(matrix_.levels.size()),
         first_picks_(matrix_.levels.size()) {
@@ -129,18 +129,13 @@ class LevelSampler {
     const std::vector<bool> inherited = inherited_by(level);
     std::map<Strings, size_t> groups;
     std::vector<Task> tasks(per.empty() ? 1 : 0);
-    Case current(set_, machine_);
     for (CaseNumber at = 0; at < cases_.size(); ++at) {
       const CaseNumber number = ranked_.empty() ? at : ranked_[at];
       const CasePlan& planned = cases_[number];
       if (((planned.pools | planned.levels) & level_bit(level)) == 0) continue;
       size_t group = 0;
       if (!per.empty()) {
-        current.seek(number);
-        current.bind(planned.group);
-        Strings values;
-        for (const Template& parameter : per) values.push_back(current.expand(parameter));
-        group = groups.emplace(values, groups.size()).first->second;
+        group = groups.emplace(per_values_(level, number), groups.size()).first->second;
         tasks.resize(groups.size());
       }
       const bool in_pool = (planned.pools & level_bit(level)) != 0;
@@ -235,7 +230,7 @@ class LevelSampler {
   std::vector<CasePlan>& cases_;
   const CaseSet& set_;
   const Matrix& matrix_;
-  const Machine& machine_;
+  const PerValues& per_values_;
   const Settings& settings_;
   std::vector<size_t> pool_sizes_;
   std::vector<Cases> first_picks_;  ///< Each level's picks in round 0.
@@ -249,17 +244,17 @@ uint64_t sampling_key(uint64_t name_hash, int64_t seed) {
   return scramble(name_hash ^ scramble(static_cast<uint64_t>(seed)));
 }
 
-void sample_levels(MatrixPlan& part, const Machine& machine, const Settings& settings) {
+void sample_levels(MatrixPlan& part, const PerValues& per_values, const Settings& settings) {
   const auto is_counted = [](const LevelRule& rule) {
     return count_of_share(rule.share, 0).has_value();
   };
   const std::vector<LevelRule>& rules = part.matrix->levels;
   // Slices are cut around the picks of round 0, so they must not see a later round's.
-  const std::vector<Cases> sliced = LevelSampler(part, machine, settings).sample_all(0);
+  const std::vector<Cases> sliced = LevelSampler(part, per_values, settings).sample_all(0);
   const std::vector<Cases> reseeded =
       settings.round == 0 || std::all_of(rules.begin(), rules.end(), is_counted)
           ? sliced
-          : LevelSampler(part, machine, settings).sample_all(settings.round);
+          : LevelSampler(part, per_values, settings).sample_all(settings.round);
   for (size_t level = 0; level < rules.size(); ++level) {
     for (const CaseNumber number : (is_counted(rules[level]) ? sliced : reseeded)[level])
       part.cases[number].levels |= level_bit(level);

@@ -44,10 +44,10 @@ TEST(Verdict, FailMatchBeatsTheSkipCodeAndCTestsOwnPatternDoesNot) {
   EXPECT_EQ(verdicts({"--fail-expression=NaN"}, "NaN"), "ffsffff");
 }
 
-TEST(FailExpressionSearch, ReadsLinesAsCTestDoesHoweverTheyAreCut) {
+TEST(ExpressionSearch, ReadsLinesAsCTestDoesHoweverTheyAreCut) {
   const Strings patterns = {"never", "^a\rb\nc\nd\n$"};
   const std::string output("a\rb\r\r\nc\0d", 9);
-  FailExpressionSearch search(patterns);
+  ExpressionSearch search(patterns);
   for (size_t cut = 0; cut <= output.size(); ++cut) {
     search.restart();
     search.add(output.substr(0, cut));

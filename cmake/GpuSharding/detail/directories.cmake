@@ -1,0 +1,48 @@
+# Sets `out` to `directory` and all the directories below it, each before its children.
+function(_gpu_sharding_directories_below out directory)
+  set(found "${directory}")
+  get_property(children DIRECTORY "${directory}" PROPERTY SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    _gpu_sharding_directories_below(below "${child}")
+    list(APPEND found "${below}")
+  endforeach()
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+
+# Sets `out` to the targets of `directory` and below whose type matches `types`.
+function(_gpu_sharding_targets_below out directory types)
+  get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)
+  set(found "")
+  foreach(target IN LISTS targets)
+    get_property(type TARGET ${target} PROPERTY TYPE)
+    if(type MATCHES "${types}")
+      list(APPEND found ${target})
+    endif()
+  endforeach()
+  get_property(children DIRECTORY "${directory}" PROPERTY SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    _gpu_sharding_targets_below(below "${child}" "${types}")
+    list(APPEND found ${below})
+  endforeach()
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+
+# Sets `out` to `text` as it must stand between double quotes in CMake code.
+function(_gpu_sharding_escape out text)
+  string(REGEX REPLACE "([\\\"$])" "\\\\\\1" text "${text}")
+  set(${out} "${text}" PARENT_SCOPE)
+endfunction()
+
+# Has CTest read `script` before all else that it reads for `directory`.
+function(_gpu_sharding_include_first directory script)
+  # CMake writes these paths between quotes as they are.
+  _gpu_sharding_escape(scripts "${script}")
+  foreach(property TEST_INCLUDE_FILE TEST_INCLUDE_FILES)
+    get_property(others DIRECTORY "${directory}" PROPERTY ${property})
+    if(others)
+      string(APPEND scripts ";${others}")
+    endif()
+  endforeach()
+  set_property(DIRECTORY "${directory}" PROPERTY TEST_INCLUDE_FILE)
+  set_property(DIRECTORY "${directory}" PROPERTY TEST_INCLUDE_FILES "${scripts}")
+endfunction()

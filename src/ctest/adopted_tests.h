@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ctest/ctest_run.h"
+#include "ctest/test.h"
+#include "plan/case.h"
+
+namespace gpu_sharding {
+
+/// Makes the tests that take the place of the adopted ones. Each has the name and the properties of
+/// the original, so CTest orders and judges it as it would that.
+class AdoptedTests {
+ public:
+  explicit AdoptedTests(const CTestRun& run) : run_(run) {}
+
+  /// Settles the job's directory and program as CTest would, and adds to `test` what makes it fail
+  /// to start where the original would.
+  void locate(Job& job, Test& test, size_t program_word) const;
+
+  /// Adds a case that runs. `test` has its labels, its member and the properties for its devices.
+  void add(const Case& current, Job job, Test test);
+  void add_disabled(const Case& current, const Strings& labels);
+
+  /// Returns the tests in CTest's own order.
+  Tests finish();
+
+ private:
+  Test& keep(const ProjectTest& original, Test test);
+
+  const CTestRun& run_;
+  std::vector<std::pair<const ProjectTest*, Test>> tests_;
+};
+
+}  // namespace gpu_sharding

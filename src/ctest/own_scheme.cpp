@@ -1,0 +1,95 @@
+#include "ctest/own_scheme.h"
+
+#include "base/json.h"
+#include "base/number.h"
+#include "ctest/resources.h"
+#include "os/environment.h"
+#include "os/files.h"
+
+namespace gpu_sharding {
+namespace {
+
+/// Says whether the machine's spec could serve these items of `RESOURCE_GROUPS`, such as
+/// `2,gpus:50`.
+bool fits_machine(const Strings& items, const Machine& machine) {
+  std::map<std::string, std::vector<int64_t>> free_slots;
+  for (size_t group = 0; group < machine.groups.size(); ++group)
+    free_slots[resource_type(group)].resize(machine.groups[group].ids.size(), kSlots);
+  for (const std::string& item : items) {
+    Strings needs = split(item, ',');
+    const auto count = parse_integer(needs[0]);
+    if (count) needs.erase(needs.begin());
+    for (const std::string& need : needs) {
+      const int64_t slots =
+          std::max<int64_t>(parse_integer(need.substr(need.find(':') + 1)).value_or(1), 1);
+      std::vector<int64_t>& devices = free_slots[need.substr(0, need.find(':'))];
+      for (int64_t left = count.value_or(1); left > 0; --left) {
+        const auto device = std::max_element(devices.begin(), devices.end());
+        if (device == devices.end() || (*device -= slots) < 0) return false;
+      }
+    }
+  }
+  return true;
+}
+
+/// A spec that cannot be read counts as ours, because CTest will stop and say what is wrong with
+/// it.
+bool has_our_form(const std::string& path) {
+  try {
+    const Json spec = Json::parse(os::read_user_file(path), Json::RepeatedKeys::Keep);
+    const Json::Array& sockets = spec.at("local").array();
+    const Json* devices = sockets.empty() ? nullptr : sockets[0].find(resource_type(0));
+    return devices != nullptr &&
+           std::any_of(devices->array().begin(), devices->array().end(), [](const Json& device) {
+             return device.find("slots") != nullptr && device.at("slots").number() >= kSlots;
+           });
+  } catch (const Error&) {
+    return true;
+  }
+}
+
+/// Nothing tells which spec a preset or a dashboard script names, but its text tells whether it may
+/// name one.
+bool may_name_a_spec(const Manifest& manifest, const CTestRun& run) {
+  Strings files;
+  if (run.invocation.uses_preset)
+    files = {manifest.source_dir + "/CMakePresets.json",
+             manifest.source_dir + "/CMakeUserPresets.json"};
+  for (const std::string& argument :
+       run.invocation.is_script ? run.invocation.filter_arguments : Strings())
+    files.push_back(os::absolute_path(argument.substr(0, argument.find(',')),
+                                      os::variable("PWD").value_or(".")));
+  return std::any_of(files.begin(), files.end(), [](const std::string& file) {
+    const std::string text = os::is_file(file) ? os::read_file_if_readable(file).value_or("") : "";
+    return contains(text, "resourceSpecFile") || contains(text, "RESOURCE_SPEC_FILE");
+  });
+}
+
+}  // namespace
+
+std::optional<std::string> why_spec_is_taken(const Suite& suite, const Machine& machine,
+                                             const Manifest& manifest, const CTestRun& run,
+                                             const std::string& configured_spec) {
+  static const ProjectTests none;
+  const ProjectTests& tests = manifest.tests ? *manifest.tests : none;
+  for (const ProjectTest& test : tests) {
+    if (!test.listed("GENERATED_RESOURCE_SPEC_FILE").empty())
+      return cat(test.name, " generates the resource spec");
+  }
+  const std::string typed = run.invocation.resource_spec.value_or(configured_spec);
+  if (!typed.empty()) {
+    std::string path = os::absolute_path(typed, run.start_directory);
+    if (!os::is_file(path)) path = os::absolute_path(typed, os::variable("PWD").value_or("."));
+    if (!os::is_file(path) || has_our_form(path)) return std::nullopt;
+    return cat(typed, " has no ", resource_type(0), " with ", kSlots, " slots");
+  }
+  if (!suite.adopts() && may_name_a_spec(manifest, run)) return std::nullopt;
+  for (const ProjectTest& test : tests) {
+    const Strings groups = test.listed("RESOURCE_GROUPS");
+    if (!fits_machine(groups, machine))
+      return cat(test.name, " asks for the resources ", join(groups, ";"));
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpu_sharding

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "job/job.h"
+#include "launch/verdict.h"
+
+namespace gpu_sharding {
+
+/// Gives one process of an adopted test the verdict that stock CTest would give it.
+class StockJudge {
+ public:
+  /// `rules` must outlive the judge.
+  explicit StockJudge(const StockRules& rules);
+
+  StockJudge(const StockJudge&) = delete;
+  StockJudge& operator=(const StockJudge&) = delete;
+
+  /// Takes the next piece of the process's output.
+  void add(std::string_view piece);
+
+  /// Returns the outcome, if the output ends here.
+  Outcome judge(const os::Ending& ending);
+
+  /// Returns an end that has this outcome by the launcher's own rules, so that a job's options can
+  /// be applied on top.
+  ProcessEnd translated(ProcessEnd end);
+
+ private:
+  struct Ruling {
+    Verdict verdict;
+    std::optional<std::string> reason = {};  ///< There is none if the ending itself is the reason.
+  };
+
+  Ruling rule_on(const os::Ending& ending);
+
+  const StockRules& rules_;
+  Strings passing_;
+  Strings failing_;
+  Strings skipping_;
+  ExpressionSearch pass_{passing_};
+  ExpressionSearch fail_{failing_};
+  ExpressionSearch skip_{skipping_};
+};
+
+}  // namespace gpu_sharding

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "declare/manifest.h"
+#include "declare/suite.h"
+
+namespace gpu_sharding {
+
+/// Returns the line that counts the tests which have no level or shard, if there are any.
+std::optional<std::string> plain_tests_line(const Suite& suite, const Manifest& manifest);
+
+/// Returns what users should know of the project's own tests and configuring could not tell: how
+/// many are left out, and which labels `ctest -L` takes for a level's.
+Strings adoption_notices(const Suite& suite, const Manifest& manifest, const Strings& levels);
+
+}  // namespace gpu_sharding
