@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -139,9 +140,27 @@ def running(folder: Path) -> None:
     show("Running them as cases, each with a GPU", launched, baseline)
 
 
+def adopting(folder: Path) -> None:
+    tests = "foreach(i RANGE 10000 14999)\nadd_test(NAME t${i} COMMAND /bin/false)\nendforeach()\n"
+    stock = write_project(folder / "unadopted", tests)
+    ours = write_project(folder / "adopted", tests + MODULE + "gpu_sharding_adopt(all)")
+    configure(stock)
+    configure(ours)
+    for filters in ([], ["-R", "t1"]):
+        baseline, adopted = in_turns(partial(start_all, filters), stock, ours)
+        show(f"Baseline: starting ctest {' '.join(filters)} on 5,000 tests", baseline)
+        show("Starting it with all of them adopted", adopted, baseline)
+        print(f"That is {adopted / (2 * baseline + 1):.2f} of twice the baseline plus a second")
+
+
+def start_all(filters: list[str], project: Path) -> float:
+    return ctest(project, *filters, "--stop-on-failure", repeats=1)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         configuring_and_starting(Path(scratch), "--quick" not in sys.argv)
         planning(Path(scratch))
         declaring(Path(scratch))
         running(Path(scratch))
+        adopting(Path(scratch))

@@ -6,12 +6,6 @@
 namespace gpu_sharding {
 namespace {
 
-/// A fixture's set-up or clean-up stays enabled outside its levels and shard, so that CTest can
-/// pull it in for the tests that need it.
-bool serves_as_fixture(const CasePlan& planned) {
-  return !planned.barred && planned.serves_fixture;
-}
-
 /// Returns a selection that has its counts, and no cases yet.
 Selection survey(const Plan& plan) {
   Selection selection;
@@ -70,7 +64,7 @@ class CaseSelector {
   using LabelsOf = std::function<const Strings*(CaseLabels&, const Case&, const CasePlan&)>;
 
   bool is_enabled(const CasePlan& planned) const {
-    return !plan_.skip_of(planned) || serves_as_fixture(planned);
+    return !plan_.skip_of(planned) || planned.is_on_call;
   }
 
   /// Returns the wanted cases with their labels. With `asks`, only those that get through.
@@ -201,7 +195,7 @@ Selection select_for_rerun(const Plan& plan, const std::set<std::string>& names)
         plan, part, [](const CasePlan&) { return true; },
         [&](const Case& current, const CasePlan& planned) {
           if (names.count(current.name()) + names.count(current.test_name()) == 0 &&
-              !serves_as_fixture(planned))
+              (!planned.serves_fixture || planned.barred))
             return;
           if (planned.barred) {
             throw Error(

@@ -147,7 +147,11 @@ Adoptions share_out_tests(const std::vector<const Arguments*>& calls, const Mani
   bool has_unbuilt = false;
   for (const ProjectTest& test : tests) {
     const auto owner = owners.find(test.name);
-    if (owner == owners.end() || !test.directory) continue;
+    if (owner == owners.end() || !test.directory) {
+      for (const std::string& name : test.listed("FIXTURES_REQUIRED"))
+        adoptions.plain_fixtures.insert(name);
+      continue;
+    }
     adoptions.tests[&owner->second->call()].push_back(&test);
     adoptions.adopted_names.push_back(test.name);
     has_unbuilt = has_unbuilt || test.unbuilt_target();

@@ -11,6 +11,7 @@ struct Adoptions {
   std::map<const Arguments*, std::vector<const ProjectTest*>> tests;
   Strings adopted_names;
   size_t plain_tests = 0;
+  std::set<std::string> plain_fixtures;
 };
 
 /// Gives each test to the first of the calls that matches it. Throws if a call is known to get

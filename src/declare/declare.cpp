@@ -18,6 +18,23 @@
 namespace gpu_sharding {
 namespace {
 
+/// A program may make its cases from the devices that it sees, so it is listed with as many as they
+/// will have.
+Discovery with_devices_of_cases(Discovery discovery, const std::vector<const Arguments*>& calls) {
+  const auto ranks = last_call_with(calls, "RANKS").one("RANKS");
+  const auto gpus =
+      parse_integer(last_call_with(calls, "GPUS").one("GPUS").value_or(ranks.value_or("1")));
+  if (!discovery.limit_devices || gpus.value_or(0) < 1) return discovery;
+  const std::vector<Arch> archs =
+      read_archs(last_call_with(calls, "ARCH")).value_or(ArchList()).archs;
+  discovery.list_cases = [plain = discovery, count = static_cast<size_t>(*gpus), archs](
+                             const Harness& harness, Lister lister) {
+    plain.limit_devices(lister, count, archs);
+    return plain.list_cases(harness, lister);
+  };
+  return discovery;
+}
+
 class SuiteBuilder {
  public:
   SuiteBuilder(const Manifest& manifest, const Settings& settings, const Discovery& discovery)
@@ -39,6 +56,8 @@ class SuiteBuilder {
     find_members();
     adoptions_ = share_out_tests(adopting_calls_, manifest_);
     suite_.plain_tests = adoptions_.plain_tests;
+    suite_.plain_fixtures = adoptions_.plain_fixtures;
+    suite_.adopted_tests = adoptions_.adopted_names.size();
     for (const Arguments& call : calls_) errors_.attempt([&] { read_referring_call(call); });
     errors_.throw_if_any();
     for (auto& entry : matrices_) errors_.attempt([&] { list_harness_cases(entry.second); });
@@ -184,8 +203,9 @@ class SuiteBuilder {
       }
       if (!call->has("WHEN")) for_all_cases.push_back(call);
     }
-    calls.add_source(
-        *calls.own, source_harness_cases(defaults_and_own_call(*calls.own), manifest_, discovery_));
+    const Discovery discovery = with_devices_of_cases(discovery_, for_all_cases);
+    calls.add_source(*calls.own,
+                     source_harness_cases(defaults_and_own_call(*calls.own), manifest_, discovery));
   }
 
   MatrixCalls& calls_of_matrix(const Arguments& call) {

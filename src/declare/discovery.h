@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device/arch.h"
 #include "expr/table.h"
 #include "harness/harness.h"
 
@@ -13,6 +14,9 @@ struct Discovery {
   // These two are empty while configuring, when nothing is built.
   std::function<Table(const Lister&, const Strings& names)> read_rows = {};
   std::function<Listing(const Harness&, const Lister&)> list_cases = {};
+  /// Changes the lister so that it sees only this many devices, of a kind that one of the
+  /// architectures matches if any is given.
+  std::function<void(Lister&, size_t, const std::vector<Arch>&)> limit_devices = {};
 };
 
 }  // namespace gpu_sharding

@@ -227,8 +227,10 @@ struct Suite {
   /// They are sorted by name, so that the order of declarations decides nothing.
   std::vector<Matrix> matrices;
   std::vector<Error> warnings;
-  /// The project's tests that are not adopted, as far as they are known.
+  /// These count the project's own tests, as far as they are known.
   size_t plain_tests = 0;
+  size_t adopted_tests = 0;
+  std::set<std::string> plain_fixtures;  ///< The fixtures that the plain tests require.
 
   bool adopts() const {
     return std::any_of(matrices.begin(), matrices.end(),

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "plan/costs.h"
+#include "plan/fixtures.h"
 #include "plan/sample/pools.h"
 #include "plan/shard/assign.h"
 #include "plan/ties.h"
@@ -70,7 +71,10 @@ MatrixPlan apply_rules(const std::shared_ptr<const CaseSet>& set, const Machine&
 }
 
 /// Tied cases are one item, so that they share a shard.
-void split_into_shards(Plan& plan, const Ties& ties) {
+void split_into_shards(Plan& plan, Ties ties) {
+  ties.erase(
+      std::remove_if(ties.begin(), ties.end(), [](const Tie& tie) { return tie[0]->levels == 0; }),
+      ties.end());
   std::set<const CasePlan*> tied;
   for (const Tie& tie : ties) tied.insert(tie.begin(), tie.end());
   std::vector<CasePlan*> selected;
@@ -142,8 +146,8 @@ Plan make_plan(const Suite& suite, Machine machine, Settings settings, const Cas
     errors.attempt(
         [&] { plan.matrices.push_back(apply_rules(set_of(matrix), plan.machine, plan.settings)); });
   errors.throw_if_any();
-  sample_pools(plan);
-  const Ties ties = tie_tests(plan);
+  const Ties ties = find_ties(plan);
+  sample_with_ties(ties, [&] { sample_pools(plan); });
   std::vector<size_t> group_use(plan.machine.groups.size());
   for (MatrixPlan& part : plan.matrices) {
     errors.attempt([&] {
@@ -154,6 +158,7 @@ Plan make_plan(const Suite& suite, Machine machine, Settings settings, const Cas
   }
   errors.throw_if_any();
   if (plan.settings.sharding.count > 1) split_into_shards(plan, ties);
+  put_fixtures_on_call(plan, suite.plain_fixtures);
   plan.fingerprint = fingerprint_of(plan);
   return plan;
 }

@@ -17,6 +17,8 @@ struct CasePlan {
   bool on_gpu = false;
   bool needs_device_fact = false;
   bool serves_fixture = false;
+  /// It stays enabled outside its levels and its shard, so that CTest can run it as a fixture.
+  bool is_on_call = false;
 };
 
 /// What was decided for each case of one matrix's set.

@@ -97,15 +97,33 @@ class TieFinder {
 
 }  // namespace
 
-Ties tie_tests(Plan& plan) {
-  Ties taken;
-  for (Tie& tie : TieFinder(plan).ties()) {
+Ties find_ties(Plan& plan) {
+  return TieFinder(plan).ties();
+}
+
+void sample_with_ties(const Ties& ties, const std::function<void()>& sample) {
+  std::vector<std::pair<CasePlan*, LevelSet>> pools;
+  for (const Tie& tie : ties) {
+    LevelSet settled = 0;
+    float cost = 0;
+    for (const CasePlan* member : tie) {
+      settled |= member->levels;
+      cost += member->cost;
+    }
+    for (CasePlan* member : tie) {
+      pools.emplace_back(member, member->pools);
+      member->pools &= ~settled;
+      settled |= member->pools;
+      if (member->pools != 0) member->cost = cost;
+    }
+  }
+  sample();
+  for (const auto& [member, own] : pools) member->pools = own;
+  for (const Tie& tie : ties) {
     LevelSet levels = 0;
     for (const CasePlan* member : tie) levels |= member->levels;
     for (CasePlan* member : tie) member->levels = levels;
-    if (levels != 0) taken.push_back(std::move(tie));
   }
-  return taken;
 }
 
 }  // namespace gpu_sharding

@@ -8,11 +8,13 @@ namespace gpu_sharding {
 using Tie = std::vector<CasePlan*>;
 using Ties = std::vector<Tie>;
 
-/// Finds the tied tests, and gives each the levels of the others. Returns the ties that some level
-/// takes.
-///
-/// `DEPENDS` ties tests, and so does a shared name. A fixture's set-ups and clean-ups are tied to
-/// each other and to one test that requires them, because they may fail if they run alone.
-Ties tie_tests(Plan& plan);
+/// Finds the tied tests. `DEPENDS` ties tests, and so does a shared name. A fixture's set-ups and
+/// clean-ups are tied to each other and to one test that requires them, because they may fail if
+/// they run alone.
+Ties find_ties(Plan& plan);
+
+/// Calls `sample` while each tie is one case in its pools, with the cost of all. Then each tied
+/// test gets the levels of the others.
+void sample_with_ties(const Ties& ties, const std::function<void()>& sample);
 
 }  // namespace gpu_sharding

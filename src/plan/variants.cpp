@@ -110,7 +110,7 @@ Strings architectures_for(const Variant& variant, const Strings& project_archs) 
 }
 
 bool is_needed_in_level(const Plan& plan, const CasePlan& planned, size_t level) {
-  return (planned.serves_fixture && !planned.barred) ||
+  return planned.is_on_call ||
          ((planned.levels & level_bit(level)) != 0 &&
           plan.settings.sharding.chosen.value_or(planned.shard) == planned.shard);
 }

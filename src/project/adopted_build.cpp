@@ -34,11 +34,12 @@ class AdoptedBuilder {
       read_project_tests(tree_, configuration_);
     }
 
-    const Suite suite = declare_suite(tree_.manifest, settings,
-                                      discover_everything(tree_.folder, settings.list_timeout));
-    const Profile profile = gather_profile(settings, tree_.manifest, Probing::Cached);
-    const Plan plan =
-        make_plan(suite, while_configuring(make_machine(profile, settings)), settings);
+    const Machine machine = while_configuring(
+        make_machine(gather_profile(settings, tree_.manifest, Probing::Cached), settings));
+    const Suite suite =
+        declare_suite(tree_.manifest, settings,
+                      discover_everything(tree_.folder, settings.list_timeout, machine));
+    const Plan plan = make_plan(suite, machine, settings);
     const size_t level = level_index(settings.levels, level_name);
     for (const MatrixPlan& part : plan.matrices) {
       if (!part.matrix->adopted) continue;

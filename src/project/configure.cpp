@@ -93,7 +93,7 @@ Reply check_project(const std::string& manifest_path) {
   refuse_idle_changes(plan);
   std::string code;
   for (const std::string& line : summary_lines(plan)) code += cmake_status(line);
-  if (const auto line = plain_tests_line(suite, manifest)) code += cmake_status(*line);
+  for (const std::string& line : adoption_summary(suite, manifest)) code += cmake_status(line);
   std::vector<Error> warnings = datasheet_warnings(gather_datasheets(settings, manifest));
   warnings.insert(warnings.end(), suite.warnings.begin(), suite.warnings.end());
   return {code + level_targets_code(plan), warnings};

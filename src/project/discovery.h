@@ -1,6 +1,7 @@
 #pragma once
 
 #include "declare/discovery.h"
+#include "plan/machine.h"
 
 namespace gpu_sharding {
 
@@ -9,6 +10,6 @@ Discovery discover_files();
 
 /// Runs listing programs too, each for at most `timeout` seconds. The listings of test frameworks
 /// are kept in `folder` until the program changes.
-Discovery discover_everything(const std::string& folder, double timeout);
+Discovery discover_everything(const std::string& folder, double timeout, const Machine& machine);
 
 }  // namespace gpu_sharding

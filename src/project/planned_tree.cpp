@@ -13,10 +13,12 @@ PlannedTree::PlannedTree(TreeLocation location, const Settings& settings)
   const auto survey = read_project_tests(location_, settings.configuration);
   is_surveyed_ = survey.has_value();
   if (survey) resource_spec_ = survey->resource_spec;
+  const Machine machine =
+      make_machine(gather_profile(settings, manifest(), Probing::Cached), settings);
   suite_ = declare_suite(manifest(), settings,
-                         discover_everything(location_.folder, settings.list_timeout));
+                         discover_everything(location_.folder, settings.list_timeout, machine));
   if (survey) suite_.plain_tests += survey->other_tests;
-  plan_ = plan_with(settings);
+  plan_ = plan_for(machine, settings);
 }
 
 PlannedTree PlannedTree::as_ctest_would(TreeLocation location, const Overrides& overrides) {
@@ -26,9 +28,12 @@ PlannedTree PlannedTree::as_ctest_would(TreeLocation location, const Overrides& 
 }
 
 Plan PlannedTree::plan_with(const Settings& settings) const {
-  Plan plan = make_plan(
-      suite_, make_machine(gather_profile(settings, manifest(), Probing::Cached), settings),
-      settings);
+  return plan_for(make_machine(gather_profile(settings, manifest(), Probing::Cached), settings),
+                  settings);
+}
+
+Plan PlannedTree::plan_for(const Machine& machine, const Settings& settings) const {
+  Plan plan = make_plan(suite_, machine, settings);
   refuse_idle_changes(plan);
   cut_to_directories(
       plan, [&](size_t directory) { return manifest().is_within(directory, location_.directory); });

@@ -31,6 +31,8 @@ class PlannedTree {
   std::vector<Error> listing_failures() const;
 
  private:
+  Plan plan_for(const Machine& machine, const Settings& settings) const;
+
   TreeLocation location_;
   Suite suite_;
   Plan plan_;

@@ -27,8 +27,6 @@ Strings misleading_labels(const Suite& suite, const Strings& levels) {
   return shortened(lines, 4);
 }
 
-}  // namespace
-
 std::optional<std::string> plain_tests_line(const Suite& suite, const Manifest& manifest) {
   if (suite.matrices.empty()) return std::nullopt;
   const bool may_be_more = !manifest.tests && manifest.has_test_scripts;
@@ -39,6 +37,19 @@ std::optional<std::string> plain_tests_line(const Suite& suite, const Manifest& 
   return cat(count_of(suite.plain_tests, "plain test has", "plain tests have"),
              " no level or shard", may_be_more ? ", and ctest may discover more" : "",
              "; gpu_sharding_adopt() gives them both");
+}
+
+}  // namespace
+
+Strings adoption_summary(const Suite& suite, const Manifest& manifest) {
+  Strings lines;
+  if (suite.adopts()) {
+    lines.push_back(cat(count_of(suite.adopted_tests, "test is", "tests are"), " adopted",
+                        manifest.has_test_scripts ? ", and ctest may discover more" : "",
+                        "; 'gpu-sharding list' shows their levels"));
+  }
+  if (const auto line = plain_tests_line(suite, manifest)) lines.push_back(*line);
+  return lines;
 }
 
 Strings adoption_notices(const Suite& suite, const Manifest& manifest, const Strings& levels) {

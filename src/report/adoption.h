@@ -5,8 +5,8 @@
 
 namespace gpu_sharding {
 
-/// Returns the line that counts the tests which have no level or shard, if there are any.
-std::optional<std::string> plain_tests_line(const Suite& suite, const Manifest& manifest);
+/// Returns the lines with which configuring counts the project's own tests.
+Strings adoption_summary(const Suite& suite, const Manifest& manifest);
 
 /// Returns what users should know of the project's own tests and configuring could not tell: how
 /// many are left out, and which labels `ctest -L` takes for a level's.

@@ -107,7 +107,8 @@ Strings plan_notices(const Plan& plan) {
 }  // namespace
 
 Strings summary_lines(const Plan& plan) {
-  if (plan.matrices.empty()) return {};
+  const auto adopts = [](const MatrixPlan& part) { return part.matrix->adopted.has_value(); };
+  if (std::all_of(plan.matrices.begin(), plan.matrices.end(), adopts)) return {};
   const Settings& settings = plan.settings;
   Tally tally = tally_of(plan);
   const size_t valid = tally.cases - tally.count(Skip::Invalid);
@@ -129,7 +130,7 @@ Strings summary_lines(const Plan& plan) {
   if (const auto line = variants_line(plan)) lines.push_back(*line);
   Strings late;
   for (const MatrixPlan& part : plan.matrices) {
-    if (part.matrix->is_listed_late) late.push_back(part.matrix->name);
+    if (part.matrix->is_listed_late && !adopts(part)) late.push_back(part.matrix->name);
   }
   if (!late.empty())
     lines.push_back("not counted until ctest lists their cases: " + join(shortened(late, 4), ", "));

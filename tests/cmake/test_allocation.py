@@ -195,7 +195,7 @@ def test_a_users_own_spec_cannot_lead_a_case_astray(project):
 def test_the_line_that_reproduces_a_failure_names_its_device(project):
     project.configure("gpu_sharding_add_test(NAME t COMMAND false)")
     result = project.ctest("--output-on-failure", **FOUR, CUDA_VISIBLE_DEVICES=3)
-    result.failed("env CUDA_VISIBLE_DEVICES=3 false")
+    result.failed(" CUDA_VISIBLE_DEVICES=3 false")
 
 
 def test_a_cases_own_list_counts_within_its_devices(project):

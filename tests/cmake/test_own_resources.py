@@ -1,0 +1,123 @@
+"""GpuSharding beside a project's own resource scheme."""
+
+import json
+import subprocess
+
+import pytest
+from harness import H100, nvidia
+
+# It fails if another case has its GPU at the same time.
+EXCLUSIVE = 'sh -c "mkdir $ENV{REPORTS}/gpu$CUDA_VISIBLE_DEVICES && sleep 0.1 && rmdir $ENV{REPORTS}/gpu$CUDA_VISIBLE_DEVICES"'  # noqa: E501
+CASES = f"""
+gpu_sharding_add_matrix(m COMMAND {EXCLUSIVE} {{n}})
+gpu_sharding_param(m n VALUES 1..8)
+gpu_sharding_add_test(NAME pair GPUS 2 COMMAND ${{REPORT}} pair)
+"""
+
+
+@pytest.fixture(autouse=True)
+def four_gpus(project):
+    project.env["FAKE_NVIDIA"] = nvidia(*[H100] * 4)
+
+
+def spec(project, **types):
+    text = json.dumps({"version": {"major": 1, "minor": 0}, "local": [types]})
+    return project.write("spec.json", text)
+
+
+def resources(report):
+    return {k: v for k, v in report["env"].items() if k.startswith("CTEST_RESOURCE_GROUP_")}
+
+
+def by_argument(reports):
+    return {report["args"][0]: report for report in reports}
+
+
+def test_a_case_finds_ids_that_it_can_see_and_so_does_its_reproducing_line(project):
+    project.configure("""
+        gpu_sharding_add_matrix(m GPUS 2 COMMAND ${REPORT} {n})
+        gpu_sharding_param(m n VALUES 1 2)
+        gpu_sharding_add_test(NAME ranks RANKS 2 ENVIRONMENT CUDA_VISIBLE_DEVICES={rank}
+                              COMMAND ${REPORT})
+        gpu_sharding_add_test(NAME fails PERCENT 50 COMMAND false)
+    """)
+    reports = project.reports("-j4", "-E", "fails", CUDA_VISIBLE_DEVICES="3,2,1,0")
+    assert len({report["env"]["CUDA_VISIBLE_DEVICES"] for report in reports}) == 4
+    for report in reports:
+        last = report["env"]["CUDA_VISIBLE_DEVICES"].count(",")
+        assert resources(report)["CTEST_RESOURCE_GROUP_0_GPUS"] == "id:0,slots:100"
+        assert resources(report)["CTEST_RESOURCE_GROUP_1_GPUS"] == f"id:{last},slots:100"
+    only = spec(project, gpus=[{"id": "2", "slots": 100}])
+    result = project.ctest("-R", "fails", "--output-on-failure", "--resource-spec-file", only)
+    result.failed("CTEST_RESOURCE_GROUP_0_GPUS=id:0,slots:50 CUDA_VISIBLE_DEVICES=2 false")
+
+
+@pytest.mark.parametrize("groups", ["cpu:4", "3,cudagpu:1", "5,gpus:100", "gpus:1,cpu:1"])
+@pytest.mark.parametrize("adoption", ["", "gpu_sharding_adopt(all)"])
+def test_tests_that_ask_for_what_we_lack_run_as_without_a_spec(project, groups, adoption):
+    project.configure(f"""
+        add_test(NAME own COMMAND ${{REPORT}} own)
+        set_tests_properties(own PROPERTIES RESOURCE_GROUPS {groups})
+        {adoption}
+        {CASES}
+    """)
+    reports = by_argument(project.reports("-j8"))
+    assert resources(reports["own"]) == {} and "CUDA_VISIBLE_DEVICES" not in reports["own"]["env"]
+    assert len(set(reports["pair"]["env"]["CUDA_VISIBLE_DEVICES"].split(","))) == 2
+    assert "RESOURCE_GROUPS" in project.registered()["own"].properties
+    project.merge().ok()
+
+
+@pytest.mark.parametrize("given_by", ["flag", "variable"])
+def test_a_spec_of_another_form_serves_its_own_tests_and_ours_still_run(project, given_by):
+    path = spec(project, cards=[{"id": "7"}], gpus=[{"id": "0"}])
+    project.configure(f"""
+        {f"set(CTEST_RESOURCE_SPEC_FILE {path})" if given_by == "variable" else ""}
+        add_test(NAME own COMMAND ${{REPORT}} own)
+        add_test(NAME adopted COMMAND ${{REPORT}} adopted)
+        set_tests_properties(own PROPERTIES RESOURCE_GROUPS cards:1)
+        gpu_sharding_adopt(all)
+        {CASES}
+    """)
+    arguments = ["--resource-spec-file", path] if given_by == "flag" else []
+    reports = by_argument(project.reports("-j8", *arguments))
+    assert resources(reports["own"])["CTEST_RESOURCE_GROUP_0_CARDS"] == "id:7,slots:1"
+    assert "CUDA_VISIBLE_DEVICES" in reports["adopted"]["env"]
+    assert project.ctest("-N", *arguments).ok().stderr.count("has no gpus with 100 slots") == 1
+
+
+def test_cases_that_take_turns_by_locks_still_share_a_gpu_by_their_percent(project):
+    project.configure("""
+        add_test(own true)
+        set_tests_properties(own PROPERTIES RESOURCE_GROUPS cpu:4)
+        gpu_sharding_add_matrix(m PERCENT 50 COMMAND true {n})
+        gpu_sharding_param(m n VALUES 1..8)
+    """)
+    tests = [test for name, test in project.registered().items() if name != "own"]
+    locks = [lock for test in tests for lock in test.properties["RESOURCE_LOCK"]]
+    assert len(locks) == len(set(locks)) == 4 * 4
+
+
+@pytest.mark.parametrize("adoption", ["", "gpu_sharding_adopt(all)"])
+def test_a_spec_that_a_test_generates_is_left_to_the_tests_that_require_it(project, adoption):
+    """This is the scheme of rapids-cmake."""
+    source = spec(project, gpus=[{"id": "1", "slots": 100}])
+    project.configure(f"""
+        add_test(NAME generate COMMAND cp {source} generated.json)
+        set_tests_properties(generate PROPERTIES FIXTURES_SETUP resource_spec
+                             GENERATED_RESOURCE_SPEC_FILE ${{CMAKE_BINARY_DIR}}/generated.json)
+        foreach(n 1 2 3)
+          add_test(NAME own${{n}} COMMAND ${{REPORT}} own)
+          set_tests_properties(own${{n}} PROPERTIES RESOURCE_GROUPS 1,gpus:50
+                               FIXTURES_REQUIRED resource_spec)
+        endforeach()
+        {adoption}
+        {CASES}
+    """)
+    version = subprocess.check_output(["ctest", "--version"], text=True).split()[2]
+    generates = tuple(map(int, version.split(".")[:2])) >= (3, 28)
+    reports = [r for i in (1, 2, 3) for r in project.reports("-j8", shard=f"{i}/3")]
+    own = [resources(r).get("CTEST_RESOURCE_GROUP_0_GPUS") for r in reports if r["args"] == ["own"]]
+    assert set(own) == {"id:1,slots:50" if generates else None}
+    assert len(own) == (3 if adoption else 9)
+    project.merge().ok()
