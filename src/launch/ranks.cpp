@@ -85,6 +85,7 @@ std::vector<ProcessEnd> run_ranks(const Job& job, const std::vector<size_t>& ran
   os::Supervision supervision{job.timeout,
                               [&](size_t i, std::string_view piece) { transcripts[i].add(piece); }};
   supervision.leave_background = job.sets_up_fixture || job.adoption;
+  if (job.adoption) supervision.shared_signal = job.adoption->timeout_signal;
   supervision.on_end = [&](size_t i, const os::Ending& ending) -> std::optional<double> {
     if (ranks.size() == 1) return std::nullopt;
     const ProcessEnd result = transcripts[i].end_with(ending);

@@ -41,7 +41,7 @@ class Supervisor {
       stop_descendants();
       throw;
     }
-    if (stopping_ || !supervision_.leave_background) stop_descendants();
+    if (stopping_ || interrupt_ || !supervision_.leave_background) stop_descendants();
     if (interrupt_) throw Interrupted{*interrupt_};
 
     std::vector<Ending> endings;
@@ -76,7 +76,7 @@ class Supervisor {
     deadline_ = elapsed() + supervision_.linger;
     while (!stopping_ && std::any_of(children_.begin(), children_.end(), is_open))
       wait_for_events();
-    stopping_ = interrupt_.has_value();
+    stopping_ = false;
   }
 
   double elapsed() const { return monotonic_seconds() - started_; }
@@ -108,11 +108,17 @@ class Supervisor {
       deadline_ = elapsed() + *supervision_.timeout;
     }
     if (watched.back().revents == 0) return;
-    interrupt_ = signals_.take_interrupt();
-    if (interrupt_) {
-      stopping_ = true;
-    } else {
-      reap();
+    if (const auto signal = signals_.take_interrupt()) interrupt(*signal);
+    if (!stopping_) reap();
+  }
+
+  void interrupt(int signal) {
+    stopping_ = interrupt_ || supervision_.shared_signal != signal_name(signal);
+    interrupt_ = signal;
+    if (stopping_) return;
+    deadline_ = elapsed() + 60;
+    for (const Child& child : children_) {
+      if (child.process.pid && !child.ending) kill(*child.process.pid, signal);
     }
   }
 

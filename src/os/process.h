@@ -57,6 +57,9 @@ struct Supervision {
   std::function<void()> watch = {};
   /// How many seconds to wait for the output of background processes once the commands have ended.
   double linger = 0;
+  /// If this process is interrupted by the signal of this name, the commands get it too, and a
+  /// minute to end.
+  std::optional<std::string> shared_signal = {};
 };
 
 /// Runs the commands at the same time, and returns once they and all their descendants are gone.

@@ -80,7 +80,8 @@ void add_adoption(Job& job, const Case& current) {
   const bool has_say = job.pass_match || job.fail_match || job.skip_match ||
                        !job.fail_expressions.empty() || job.expected_exit || job.xfail ||
                        job.ranks || job.mpiexec;
-  job.adoption = {std::move(rules), !has_say, test.variables()};
+  job.adoption = {std::move(rules), !has_say, test.variables(),
+                  test.property("TIMEOUT_SIGNAL_NAME")};
   job.skip_code = kNoSkipCode;
   job.sets_up_fixture = false;
   if (!current.option_decides("TIMEOUT")) job.timeout.reset();

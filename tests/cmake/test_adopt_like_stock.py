@@ -65,8 +65,9 @@ shell(other_code "exit 77" SKIP_RETURN_CODE 4)
 shell(times_out "sleep 60" TIMEOUT 0.5)
 shell(no_limit "true" TIMEOUT 0)
 shell(times_out_after_match "echo go && sleep 60" TIMEOUT_AFTER_MATCH "0.5;go")
-shell(times_out_by_signal "sleep 60" TIMEOUT 0.5 TIMEOUT_SIGNAL_NAME SIGTERM
-      TIMEOUT_SIGNAL_GRACE_PERIOD 0.2)
+shell(times_out_by_signal "trap 'touch signalled && exit' USR1\nwhile sleep 0.05\ndo :\ndone"
+      TIMEOUT 0.5 TIMEOUT_SIGNAL_NAME SIGUSR1 TIMEOUT_SIGNAL_GRACE_PERIOD 30)
+shell(got_the_signal "test -f signalled" DEPENDS times_out_by_signal)
 shell(lacks_a_file "true" REQUIRED_FILES /no/such/file)
 shell(has_its_file "true" REQUIRED_FILES ${CMAKE_CURRENT_LIST_FILE})
 shell(works_elsewhere "test -f no_shebang" WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
@@ -135,7 +136,7 @@ def make(folder, lines):
 
 def run(project, *arguments, **env):
     """Each test that was tried, with CTest's word for how it ended."""
-    for name in ("first", "second", "early", "late", "made"):
+    for name in ("first", "second", "early", "late", "made", "signalled"):
         (project.build / name).unlink(missing_ok=True)
     stdout = project.ctest(*arguments, **env).stdout
     lines = re.findall(r"Test +#\d+: (.+?) \.+ *\**([A-Z].*?)(?:  [^#]*?| +)[\d.]+ sec", stdout)
