@@ -19,10 +19,16 @@ std::string_view leading_text(std::string_view pattern) {
   return pattern.substr(0, is_last_optional ? size - 1 : size);
 }
 
+std::string key_of(const StandIn& stand_in) {
+  return cat(stand_in.is_adopted ? "a" : "o", stand_in.name.size(), ":", stand_in.name,
+             join(*stand_in.labels, ";"));
+}
+
 }  // namespace
 
 Filters::Filters(const Invocation& invocation, Asker ask)
     : filtering_(invocation.filtering),
+      may_go_by_position_(invocation.may_go_by_position),
       name_pattern_(invocation.name_pattern),
       ask_(std::move(ask)) {}
 
@@ -65,16 +71,21 @@ std::vector<bool> Filters::let_through(const StandIns& stand_ins) {
   std::vector<size_t> places;
   for (size_t at = 0; at < stand_ins.size(); ++at) {
     if (!contains(stand_ins[at].name, needed)) continue;
+    if (const auto known = known_names_.find(key_of(stand_ins[at])); known != known_names_.end()) {
+      selected[at] = known->second;
+      continue;
+    }
     asked.push_back(stand_ins[at]);
     places.push_back(at);
   }
   const std::vector<bool> answers = answer(asked, Question::Scope::EachAlone);
-  for (size_t at = 0; at < asked.size(); ++at) selected[places[at]] = answers[at];
+  for (size_t at = 0; at < asked.size(); ++at)
+    selected[places[at]] = known_names_[key_of(asked[at])] = answers[at];
   return selected;
 }
 
 std::vector<bool> Filters::select(const StandIns& tests) {
-  return read_names() ? answer(tests, Question::Scope::InOrder) : let_through(tests);
+  return read_positions() ? answer(tests, Question::Scope::InOrder) : let_through(tests);
 }
 
 bool Filters::select_another_test(const StandIns& tests) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_map>
 
 #include "ctest/invocation.h"
 #include "ctest/question.h"
@@ -18,6 +19,8 @@ class Filters {
   bool narrow() const { return are_known() && filtering_ != Invocation::Filtering::None; }
   /// Unless this is true, stand-ins need no names.
   bool read_names() const { return filtering_ == Invocation::Filtering::ByAnything; }
+
+  bool read_positions() const { return read_names() && may_go_by_position_; }
 
   /// Says of each stand-in whether its name and labels get through. `-I` may still drop it.
   std::vector<bool> let_through(const StandIns& stand_ins);
@@ -38,9 +41,11 @@ class Filters {
   std::vector<bool> answer_by_labels(const StandIns& stand_ins);
 
   Invocation::Filtering filtering_;
+  bool may_go_by_position_;
   std::optional<std::string> name_pattern_;
   Asker ask_;
   std::map<std::pair<Strings, bool>, bool> known_labels_;  ///< By labels and `is_adopted`.
+  std::unordered_map<std::string, bool> known_names_;      ///< By name, labels and `is_adopted`.
 };
 
 }  // namespace gpu_sharding

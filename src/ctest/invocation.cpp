@@ -43,6 +43,7 @@ class InvocationReader {
       if (read_argument(command_line[at], next)) ++at;
     }
     if (has_unknown_argument_) result_.name_pattern.reset();
+    result_.may_go_by_position = has_unknown_argument_ || !result_.positions.empty();
     return result_;
   }
 

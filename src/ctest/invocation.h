@@ -25,6 +25,9 @@ struct Invocation {
   /// The pattern of `-R`, if every selected test must match it.
   std::optional<std::string> name_pattern;
   std::string positions;  ///< The value of `-I`.
+  /// Whether a test's place among the others may decide, as under `-I`, a preset or an argument
+  /// that we do not know.
+  bool may_go_by_position = true;
 
   std::optional<std::string> resource_spec;
   NoTests no_tests = NoTests::Default;

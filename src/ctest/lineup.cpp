@@ -84,8 +84,8 @@ class LineupMaker {
     const auto is_idle = [&](size_t at) {
       return tests[at].disabled || tests[at].name == kClosingTest;
     };
-    // Where only labels count, these would just be a further question.
-    for (size_t at = 1; at < tests.size() && !filters_.read_names(); ++at) {
+    // Unless positions count, these would just be a further question.
+    for (size_t at = 1; at < tests.size() && !filters_.read_positions(); ++at) {
       if (is_idle(at)) stand_ins[at] = stand_ins[at - 1];
     }
     std::vector<bool> selected = filters_.select(stand_ins);

@@ -17,6 +17,12 @@ PREAMBLE = """
 """
 GEMM = "gpu_sharding_add_matrix(gemm COMMAND true)\n"
 
+ADOPTED = """
+add_test(multi_gpu true)
+add_test(host true)
+set_tests_properties(host PROPERTIES LABELS cpu)
+"""
+
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
@@ -34,6 +40,11 @@ def snippets(signatures):
 @pytest.mark.parametrize("code", snippets(signatures=False))
 def test_a_snippet_configures(project, code):
     code = re.sub(r"^(gtest_discover_tests|rapids_test_).*", "", code, flags=re.M)
+    if "gpu_sharding_adopt" in code:
+        result = project.configure(code + ADOPTED)
+        assert "2 tests are adopted" in result.stdout
+        assert project.ctest("-L", "L0", device="2xH100").ok().verdicts
+        return
     if "gpu_sharding_add_" not in code:
         code += GEMM
     if "device.flops(dtype)" in code:
@@ -57,9 +68,10 @@ def test_a_signature_has_only_keywords_that_its_command_takes(project, code):
 
 
 def test_the_readmes_declaration_and_output_are_the_quickstarts(tmp_path):
-    project = example(tmp_path, "quickstart")
-    source = (project.source / "CMakeLists.txt").read_text().splitlines()
-    assert set(blocks(PAGES[0], "cmake")[0].splitlines()) <= set(source)
+    for name, code in zip(("adopt", "quickstart"), blocks(PAGES[0], "cmake"), strict=True):
+        project = example(tmp_path, name)
+        source = (project.source / "CMakeLists.txt").read_text().splitlines()
+        assert set(code.splitlines()) <= set(source)
     project.env["FAKE_NVIDIA"] = ""
     output = project.cmake().ok().stdout + project.make().stdout
     output += project.ctest("-L", "L0", target_cc=90).ok().stdout
