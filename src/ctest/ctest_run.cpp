@@ -4,7 +4,7 @@
 #include "ctest/log.h"
 #include "os/environment.h"
 #include "os/files.h"
-#include "os/other_process.h"
+#include "os/inspection.h"
 
 namespace gpu_sharding {
 namespace {

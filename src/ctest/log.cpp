@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "os/big_files.h"
-#include "os/other_process.h"
+#include "os/inspection.h"
 
 namespace gpu_sharding {
 

@@ -1,7 +1,7 @@
 #include "ctest/own_scheme.h"
 
-#include "base/json.h"
 #include "base/number.h"
+#include "base/regex.h"
 #include "ctest/resources.h"
 #include "os/environment.h"
 #include "os/files.h"
@@ -32,20 +32,11 @@ bool fits_machine(const Strings& items, const Machine& machine) {
   return true;
 }
 
-/// A spec that cannot be read counts as ours, because CTest will stop and say what is wrong with
-/// it.
+/// Looks for a device of our type with at least 100 slots. CTest also reads specs that are no
+/// strict JSON, as with comments, so this goes by the text.
 bool has_our_form(const std::string& path) {
-  try {
-    const Json spec = Json::parse(os::read_user_file(path), Json::RepeatedKeys::Keep);
-    const Json::Array& sockets = spec.at("local").array();
-    const Json* devices = sockets.empty() ? nullptr : sockets[0].find(resource_type(0));
-    return devices != nullptr &&
-           std::any_of(devices->array().begin(), devices->array().end(), [](const Json& device) {
-             return device.find("slots") != nullptr && device.at("slots").number() >= kSlots;
-           });
-  } catch (const Error&) {
-    return true;
-  }
+  return Regex(R"("gpus"\s*:\s*\[[^]]*"slots"\s*:\s*[0-9]{3})")
+      .search(replace_all(os::read_user_file(path), "\n", " "));
 }
 
 /// Nothing tells which spec a preset or a dashboard script names, but its text tells whether it may

@@ -6,7 +6,7 @@
 #include "ctest/log.h"
 #include "ctest/stand_ins.h"
 #include "os/environment.h"
-#include "os/other_process.h"
+#include "os/inspection.h"
 
 namespace gpu_sharding {
 namespace {

@@ -8,7 +8,7 @@
 #include "journal/writer.h"
 #include "os/environment.h"
 #include "os/files.h"
-#include "os/other_process.h"
+#include "os/inspection.h"
 #include "plan/jobs.h"
 #include "settings/table.h"
 

@@ -2,7 +2,6 @@
 
 #include "os/environment.h"
 #include "os/inspection.h"
-#include "os/other_process.h"
 #include "os/spawn.h"
 #include "os/valgrind.h"
 

@@ -1,9 +1,11 @@
 #include "os/inspection.h"
 
 #include <dirent.h>
+#include <unistd.h>
 
 #include "base/number.h"
 #include "os/descriptor.h"
+#include "os/environment.h"
 #include "os/files.h"
 
 namespace gpu_sharding::os {
@@ -33,6 +35,47 @@ std::optional<int> process_in_status(const std::string& path, std::string_view f
 }
 
 }  // namespace
+
+std::string identity_of_process(int process) {
+  constexpr size_t kStartTime = 20;
+  // The file has "<pid> (<name>) <state> ...", where the name can hold anything.
+  const std::string stat = process_file(cat("/proc/", process, "/stat"));
+  const Strings fields = split(stat.substr(stat.rfind(')') + 1), ' ');
+  return fields.size() > kStartTime ? cat(process, "@", fields[kStartTime]) : "";
+}
+
+int parent_process() {
+  return getppid();
+}
+
+Strings command_line_of(int process) {
+  const auto program = link_text(cat("/proc/", process, "/exe"));
+  Strings arguments = null_terminated_words(cat("/proc/", process, "/cmdline"));
+  if (!program || arguments.empty()) return {};
+  arguments.front() = *program;
+  return arguments;
+}
+
+Strings changes_to_environment_of(int process) {
+  Strings changes = starting_environment_of(process);
+  if (changes.empty()) return changes;
+  const Strings own = variable_names();
+  changes.insert(changes.begin(), own.begin(), own.end());
+  return changes;
+}
+
+std::optional<std::string> directory_of_parent_of(int process) {
+  const auto parent = parent_of(process);
+  return parent ? link_text(cat("/proc/", *parent, "/cwd")) : std::nullopt;
+}
+
+std::vector<OpenFile> open_files_of(int process) {
+  std::vector<OpenFile> files;
+  for (const std::string& path : entries_by_age(cat("/proc/", process, "/fd"))) {
+    if (const auto name = link_text(path)) files.push_back({*name, path});
+  }
+  return files;
+}
 
 std::optional<int> parent_of(int process) {
   return process_in_status(cat("/proc/", process, "/status"), "PPid");

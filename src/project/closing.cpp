@@ -4,7 +4,7 @@
 #include "declare/names.h"
 #include "journal/writer.h"
 #include "os/environment.h"
-#include "os/other_process.h"
+#include "os/inspection.h"
 #include "project/reconcile.h"
 #include "report/wording.h"
 #include "results/merged.h"

@@ -38,7 +38,9 @@ def test_a_ratio_takes_its_share_of_separate_tests_wherever_the_call_is(project)
 def test_the_sample_spreads_over_programs_and_directories(project):
     for folder in "abcd":
         count = 100 if folder == "a" else 2
-        loop = f"foreach(i RANGE 1 {count})\nadd_test(NAME {folder}${{i}} COMMAND true)\nendforeach()"
+        loop = (
+            f"foreach(i RANGE 1 {count})\nadd_test(NAME {folder}${{i}} COMMAND true)\nendforeach()"
+        )
         project.write(f"{folder}/CMakeLists.txt", loop)
     project.configure("""
         foreach(folder a b c d)
@@ -106,14 +108,17 @@ def test_options_on_the_verdict_apply_after_the_tests_own_properties(project):
 def test_a_test_belongs_to_the_first_call_and_the_rest_are_counted(project):
     project.write("sub/CMakeLists.txt", "add_test(gpu_b true)\nadd_test(cpu_b true)")
     found = discovering(project, "add_test(found true)\nadd_test(gpu_found true)")
-    result = project.configure(found + """
+    result = project.configure(
+        found
+        + """
         add_subdirectory(sub)
         add_test(gpu_a true)
         add_test(gpu_slow true)
         gpu_sharding_add_test(NAME gpu_own COMMAND true)
         gpu_sharding_adopt(below DIRECTORY sub)
         gpu_sharding_adopt(gpu MATCHING ^gpu_ EXCEPT slow)
-    """)  # fmt: skip
+    """
+    )
     assert "1 plain test has no level or shard, and ctest may discover more" in result.stdout
     assert {name: case["matrix"] for name, case in cases(project).items()} == {
         "gpu_b": "below",
@@ -158,11 +163,14 @@ def test_what_only_discovery_can_tell_stops_ctest_and_the_merge(project):
     project.configure(found + "gpu_sharding_adopt(all MATCHING Gem.Adds)")
     project.ctest().failed("CMakeLists.txt:11", "did you mean 'Gemm.Adds'?")
     project.merge().failed()
-    project.configure(found + """
+    project.configure(
+        found
+        + """
         set_property(DIRECTORY PROPERTY LABELS host)
         gpu_sharding_adopt(all)
         gpu_sharding_set(all WHEN "'hots' in labels" GPUS 0)
-    """)  # fmt: skip
+    """
+    )
     project.ctest().failed("this holds for no case", "did you mean 'host'?")
     project.write("found.cmake", "message(FATAL_ERROR broken)")
     project.ctest().failed("cannot read the project's tests", "broken")
@@ -170,11 +178,15 @@ def test_what_only_discovery_can_tell_stops_ctest_and_the_merge(project):
 
 def test_an_unbuilt_program_is_in_every_level_and_no_filter_hides_it_from_the_merge(project):
     found = discovering(project, "add_test(unit_NOT_BUILT unit_NOT_BUILT)")
-    project.configure(found + MANY + """
+    project.configure(
+        found
+        + MANY
+        + """
         gpu_sharding_adopt(all MATCHING ^t)
         gpu_sharding_level(all L0 COUNT 2 FILTER "program == 'true'")
         gpu_sharding_set(all WHEN "name == 'Unit.Later'" GPUS 2)
-    """)  # fmt: skip
+    """
+    )
     verdicts = project.ctest("-L", "L0").failed().verdicts
     assert len(verdicts) == 3 and verdicts["unit_NOT_BUILT"] == "Not Run"
     project.ctest("-R", "t10").ok()
@@ -287,9 +299,13 @@ def built(project):
 
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
-def test_a_levels_target_builds_the_programs_that_it_runs_however_they_are_named(project, generator):
+def test_a_levels_target_builds_the_programs_that_it_runs_however_they_are_named(
+    project, generator
+):
     names = "p_a p_b p_c p_d p_e p_f p_g renamed p_other"
-    project.declare(programs(project, names) + """
+    project.declare(
+        programs(project, names)
+        + """
         set_target_properties(renamed PROPERTIES OUTPUT_NAME p_h)
         add_test(NAME a COMMAND p_a)
         add_test(NAME b COMMAND env TEST=$<TARGET_FILE:p_b> true)
@@ -304,7 +320,9 @@ def test_a_levels_target_builds_the_programs_that_it_runs_however_they_are_named
         gpu_sharding_add_test(NAME f COMMAND ${CMAKE_CURRENT_BINARY_DIR}/p_f)
         gpu_sharding_add_test(NAME g COMMAND ./p_g)
         gpu_sharding_add_test(NAME h COMMAND env ./p_h)
-    """, "C").cmake("-G", generator).ok()  # fmt: skip
+    """,
+        "C",
+    ).cmake("-G", generator).ok()
     project.make("--target", "gpu_sharding_build_L0")
     assert built(project) == {f"p_{letter}" for letter in "abcdefgh"}
     assert len(project.ctest("-L", "L0").ok().verdicts) == 8
@@ -313,19 +331,27 @@ def test_a_levels_target_builds_the_programs_that_it_runs_however_they_are_named
 
 def test_adopted_tests_install_with_their_files_and_keep_their_plan(project, tmp_path):
     project.write("data.txt", "needle")
-    project.write("sub/CMakeLists.txt", """
+    project.write(
+        "sub/CMakeLists.txt",
+        """
         add_test(NAME reads COMMAND grep -q needle ${CMAKE_SOURCE_DIR}/data.txt)
         add_test(NAME negative COMMAND false)
         set_tests_properties(negative PROPERTIES WILL_FAIL ON DEPENDS reads LABELS own)
-    """)  # fmt: skip
-    project.declare(programs(project, "p_a") + discovering(project, "add_test(found true)") + """
+    """,
+    )
+    project.declare(
+        programs(project, "p_a")
+        + discovering(project, "add_test(found true)")
+        + """
         add_subdirectory(sub)
         add_test(NAME a COMMAND p_a)
         add_test(NAME plain COMMAND false)
         gpu_sharding_adopt(all EXCEPT plain)
         gpu_sharding_level(all L0 RATIO 0.5)
         gpu_sharding_install(DESTINATION tests)
-    """, "C").cmake().ok()  # fmt: skip
+    """,
+        "C",
+    ).cmake().ok()
     project.make()
     plan = cases(project, "--shard=1/2")
     result = project.run("cmake", "--install", project.build, "--prefix", tmp_path / "prefix").ok()
@@ -342,11 +368,17 @@ def test_adopted_tests_install_with_their_files_and_keep_their_plan(project, tmp
 
 @pytest.mark.slow
 def test_the_modules_that_discover_tests_are_adopted_after_the_levels_target_is_built(project):
-    project.write("g.cpp", "#include <gtest/gtest.h>\nTEST(G, Runs) {}\nTEST(G, Skips) { GTEST_SKIP(); }")  # fmt: skip  # noqa: E501
+    project.write(
+        "g.cpp", "#include <gtest/gtest.h>\nTEST(G, Runs) {}\nTEST(G, Skips) { GTEST_SKIP(); }"
+    )
     project.write("d.cpp", '#include <doctest/doctest.h>\nTEST_CASE("doc, test") {}')
     # The real module asks the program for no more than its names.
-    project.write("c.cpp", '#include <cstdio>\nint main(int, char** v) { if (v[1][0] == \'-\') std::puts(v[1][7] == \'t\' ? "catch one" : ""); }')  # fmt: skip  # noqa: E501
-    project.declare("""
+    project.write(
+        "c.cpp",
+        "#include <cstdio>\nint main(int, char** v) { if (v[1][0] == '-') std::puts(v[1][7] == 't' ? \"catch one\" : \"\"); }",
+    )
+    project.declare(
+        """
         find_package(GTest REQUIRED)
         find_package(doctest REQUIRED)
         find_package(Catch2 2 REQUIRED)
@@ -363,7 +395,9 @@ def test_the_modules_that_discover_tests_are_adopted_after_the_levels_target_is_
         doctest_discover_tests(d)
         catch_discover_tests(c)
         gpu_sharding_adopt(all)
-    """, "CXX").cmake().ok()  # fmt: skip
+    """,
+        "CXX",
+    ).cmake().ok()
     project.ctest("-L", "L0").failed("NOT_BUILT")
     project.make("--target", "gpu_sharding_build_L0")
     expected = dict.fromkeys(["G.Runs", "late.G.Runs", "doc, test", "catch one"], "passed")
@@ -375,11 +409,15 @@ def test_the_modules_that_discover_tests_are_adopted_after_the_levels_target_is_
 
 
 def test_a_replaced_program_makes_the_earlier_results_stale(project):
-    project.declare(programs(project, "p_a") + """
+    project.declare(
+        programs(project, "p_a")
+        + """
         add_test(NAME a COMMAND p_a)
         add_test(NAME b COMMAND sh -c "$<TARGET_FILE:p_a> && test -f mended")
         gpu_sharding_adopt(all)
-    """, "C").cmake().ok()  # fmt: skip
+    """,
+        "C",
+    ).cmake().ok()
     project.make()
     project.ctest().failed()
     project.write("main.c", "int main(int n) { return n - 1; }")
@@ -409,7 +447,10 @@ class TestWhereTheProgramsCannotRun:
     )
     def test_the_tests_run_as_stock_each_in_every_level(self, project, forcing):
         project.write("sub/CMakeLists.txt", """add_test(NAME deep COMMAND test "a;b" != "")""")
-        project.declare(programs(project, "p_a") + discovering(project, "add_test(found true)") + f"""
+        project.declare(
+            programs(project, "p_a")
+            + discovering(project, "add_test(found true)")
+            + f"""
             {forcing}
             include(GpuSharding)
             gpu_sharding_adopt(all ARCH 90)
@@ -422,7 +463,10 @@ class TestWhereTheProgramsCannotRun:
             gpu_sharding_set(all WHEN "'own' in labels" GPUS 0)
             gpu_sharding_mark(all WHEN "name == 'a'" SKIP no)
             gpu_sharding_install(DESTINATION tests)
-        """, "C", include=False)  # fmt: skip  # noqa: E501
+        """,
+            "C",
+            include=False,
+        )
         result = project.cmake(GPU_SHARDING_PROGRAMS_DIR=None, GPU_SHARDING_HOST_CXX="false").ok()
         assert result.stdout.count("GpuSharding") == 1 and "each in every level" in result.stdout
         assert not Path(project.build, "gpu-sharding/bin").exists()

@@ -1,4 +1,4 @@
-"""One project with every property that decides a verdict or an order, under stock CTest and adopted.
+"""One project with every property that decides a verdict or an order, stock and adopted.
 
 Stock CTest is the oracle, so no verdict is written down here.
 """

@@ -28,10 +28,13 @@ def level(project, name, **env):
 
 
 def test_a_group_takes_its_share_from_one_pool_and_its_rounds_reach_every_case(project):
-    project.configure(SINGLES + """
+    project.configure(
+        SINGLES
+        + """
         gpu_sharding_level(units L0 RATIO 0.1)
         gpu_sharding_level(units L1 RATIO 0.25)
-    """)  # fmt: skip
+    """
+    )
     rounds = [level(project, "L0", round=i) for i in range(10)]
     assert {len(picks) for picks in rounds} == {20} and len(set().union(*rounds)) == 200
     assert rounds[0] < level(project, "L1") and len(level(project, "L1")) == 50
@@ -40,21 +43,27 @@ def test_a_group_takes_its_share_from_one_pool_and_its_rounds_reach_every_case(p
 
 
 def test_a_members_own_level_wins_whichever_comes_first(project):
-    project.configure(SINGLES + """
+    project.configure(
+        SINGLES
+        + """
         gpu_sharding_level(unit_1 L0 RATIO 0)
         gpu_sharding_level(units L0 RATIO 0.5 SAMPLER random)
         gpu_sharding_level(unit_2 L0)
-    """)  # fmt: skip
+    """
+    )
     picks = level(project, "L0")
     assert len(picks) == 99 + 1 and "unit_2" in picks and "unit_1" not in picks
 
 
 def test_a_groups_sample_covers_each_members_values(project):
-    project.configure(TWO + """
+    project.configure(
+        TWO
+        + """
         gpu_sharding_level(ops L0 COUNT 13)
         gpu_sharding_level(ops L1 STRENGTH 2)
         gpu_sharding_level(ops L2 COUNT 1 PER dtype)
-    """)  # fmt: skip
+    """
+    )
     values = {(n.split("/")[0], v) for n in level(project, "L0") for v in n.split("/")[1:]}
     assert len(values) == 3 + 10 + 2 + 3 + 3
     coverage = json.loads(project.tool("list", "--json").stdout)["coverage"]["L1"]
@@ -64,13 +73,21 @@ def test_a_groups_sample_covers_each_members_values(project):
 
 
 def test_a_groups_rules_reach_every_member_without_warning_of_values_that_one_has(project):
-    project.configure(TWO + """
+    project.configure(
+        TWO
+        + """
         gpu_sharding_invalid(ops WHEN "dtype == 'f64'")
         gpu_sharding_mark(ops PARAM dtype VALUES i8 SKIP slow)
         gpu_sharding_set(ops WHEN "matrix == 'op_b'" LABELS second)
-    """)  # fmt: skip
+    """
+    )
     kinds = Counter(" ".join(sorted(test.labels)) for test in project.registered().values())
-    assert kinds == {"L0 L1 L2": 20, "skip_invalid": 10, "L0 L1 L2 second": 9, "second skip_marked": 9}  # fmt: skip  # noqa: E501
+    assert kinds == {
+        "L0 L1 L2": 20,
+        "skip_invalid": 10,
+        "L0 L1 L2 second": 9,
+        "second skip_marked": 9,
+    }
 
 
 @pytest.mark.parametrize(
@@ -180,10 +197,14 @@ def test_skips_by_output_and_negative_tests(project, options, verdicts):
 
 
 def test_a_new_keyword_stays_the_value_that_it_was_in_the_first_release(project):
-    result = project.declare("""
+    result = (
+        project.declare("""
         gpu_sharding_add_matrix(CPUS LABELS x SKIP_MATCH FAIL_MATCH EXPECT_EXIT
                                 COMMAND ${REPORT} CPUS 4 {'SKIP_MATCH'} CPUSS EXPECT_EXITS)
-    """).cmake().ok()  # fmt: skip
+    """)
+        .cmake()
+        .ok()
+    )
     warnings = " ".join(result.stderr.split())
     assert warnings.count("is taken as a value") == 2
     assert "for the option, write CPUS before COMMAND; for an argument, write {'CPUS'}" in warnings

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from collections import Counter
 
 import pytest
 from harness import H100, nvidia
@@ -71,6 +72,7 @@ def test_tests_that_ask_for_what_we_lack_run_as_without_a_spec(project, groups, 
 @pytest.mark.parametrize("given_by", ["flag", "variable"])
 def test_a_spec_of_another_form_serves_its_own_tests_and_ours_still_run(project, given_by):
     path = spec(project, cards=[{"id": "7"}], gpus=[{"id": "0"}])
+    path.write_text("// CTest allows a comment.\n" + path.read_text())
     project.configure(f"""
         {f"set(CTEST_RESOURCE_SPEC_FILE {path})" if given_by == "variable" else ""}
         add_test(NAME own COMMAND ${{REPORT}} own)
@@ -121,3 +123,33 @@ def test_a_spec_that_a_test_generates_is_left_to_the_tests_that_require_it(proje
     assert set(own) == {"id:1,slots:50" if generates else None}
     assert len(own) == (3 if adoption else 9)
     project.merge().ok()
+
+
+@pytest.mark.once
+def test_a_test_program_is_listed_with_the_devices_that_its_cases_get(project):
+    project.write(
+        "each.cpp",
+        """
+        #include <gtest/gtest.h>
+        int devices() { return (std::string(getenv("CUDA_VISIBLE_DEVICES")).size() + 1) / 2; }
+        struct Device : testing::TestWithParam<int> {};
+        TEST_P(Device, Works) {}
+        INSTANTIATE_TEST_SUITE_P(Each, Device, testing::Range(0, devices()));
+    """,
+    )
+    project.declare(
+        """
+        find_package(GTest REQUIRED)
+        add_executable(each each.cpp)
+        target_link_libraries(each GTest::gtest_main)
+        gpu_sharding_add_gtests(one TARGET each)
+        gpu_sharding_add_gtests(three TARGET each)
+        gpu_sharding_set(three GPUS 3)
+        gpu_sharding_add_gtests(narrowed TARGET each GPUS 4)
+        gpu_sharding_set(narrowed ENVIRONMENT CUDA_VISIBLE_DEVICES=0,3)
+    """,
+        "CXX",
+    ).cmake().ok()
+    project.make()
+    names = project.ctest(CUDA_VISIBLE_DEVICES="0,1,2,3").ok().verdicts
+    assert Counter(name.split("/")[0] for name in names) == {"one": 1, "three": 3, "narrowed": 2}
