@@ -46,6 +46,15 @@ std::string resolved(const std::string& path, const std::string& base) {
   return starts_with(path, "/") ? path : cat(base, "/", path);
 }
 
+Cell listed_cell(const std::string& listed, bool is_tuple) {
+  if (!is_tuple) return {Value::of_string(listed), listed};
+  Value::Items items;
+  for (std::string& item : split(listed, kItemSeparator))
+    items.push_back(Value::of_string(std::move(item)));
+  const Value tuple = Value::of_tuple(std::move(items));
+  return {tuple, tuple.text()};
+}
+
 }  // namespace
 
 SourcedAxis source_parameters(const Arguments& call, const Manifest& manifest,
@@ -77,11 +86,12 @@ SourcedAxis source_harness_cases(const std::vector<const Arguments*>& calls,
   }
   const Harness& harness = *harness_of(call.declaration());
   const Strings& names = harness.traits().parameters;
+  const Strings extra = call.all_evaluated("EXTRA_ARGS");
+  at_place(call.place("EXTRA_ARGS"), [&] { harness.check_arguments(extra); });
   if (!discovery.list_cases) return {{names, {}}};
   Lister lister{{{call.declaration().target_file.value_or("")}, constant_environment(calls)},
                 manifest.directories[call.declaration().directory].binary_dir,
                 call.declaration().emulator};
-  const Strings extra = call.all_evaluated("EXTRA_ARGS");
   std::copy_if(extra.begin(), extra.end(), std::back_inserter(lister.process.command), is_constant);
   const Strings working =
       last_call_with(calls, "WORKING_DIRECTORY").all_evaluated("WORKING_DIRECTORY");
@@ -90,8 +100,10 @@ SourcedAxis source_harness_cases(const std::vector<const Arguments*>& calls,
   return try_listing(names, call.place(), [&] {
     SourcedAxis axis{{names, {}}, {}, discovery.list_cases(harness, lister)};
     for (const ListedCase& listed : axis.cases) {
-      for (const std::string& value : listed.values)
-        axis.table.cells.push_back({Value::of_string(value), value});
+      for (size_t i = 0; i < names.size(); ++i) {
+        const bool is_tuple = has(harness.traits().tuple_parameters, names[i]);
+        axis.table.cells.push_back(listed_cell(listed.values[i], is_tuple));
+      }
     }
     return axis;
   });
@@ -111,13 +123,15 @@ void add_harness_cases(Matrix& matrix, const Arguments& call, SourcedAxis axis) 
   disabled.skip = Template::literal("disabled in " + traits.title);
   std::map<std::string_view, uint32_t> group_numbers;
   std::vector<uint32_t> groups;
+  Strings labels;
   for (ListedCase& listed : axis.cases) {
+    labels.push_back(listed.label.empty() ? listed.id : std::move(listed.label));
     cases.ids.push_back(std::move(listed.id));
     groups.push_back(group_numbers.emplace(listed.group, group_numbers.size()).first->second);
     disabled.rows->marked.push_back(listed.disabled);
   }
   add_columns(matrix, {}, std::move(axis.table), call.place());
-  matrix.axes.push_back({call.place(), harness_labels(cases.ids), false, std::move(groups)});
+  matrix.axes.push_back({call.place(), harness_labels(labels), false, std::move(groups)});
   matrix.harness = std::move(cases);
   matrix.marks.push_back(std::move(disabled));
 }

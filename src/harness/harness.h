@@ -14,13 +14,20 @@ struct ListedCase {
   std::string group;  ///< Cases of one group are alike, so a sample spreads over the groups first.
   Strings values;     ///< There is one for each of the harness's parameters.
   bool disabled = false;
+  /// The test's name is made from this, or from the id if this is empty. No two cases share it.
+  std::string label = {};
 };
 using Listing = std::vector<ListedCase>;
+
+/// This character comes between the items of a listed value that is a tuple.
+constexpr char kItemSeparator = '\x1f';
 
 // The events of a test process. An offset counts bytes from the start of the process's output.
 
 /// A reader may find that a case began this many bytes before the piece that it is given.
 constexpr size_t kLongestLookBack = 1U << 16U;
+/// An event with this offset comes after all the output so far.
+constexpr size_t kLatestOffset = SIZE_MAX;
 
 struct CaseBegan {
   CaseId id;
@@ -37,13 +44,24 @@ struct GroupFailed {
 };
 /// An assertion has failed, in the running case or outside any.
 struct AssertionFailed {};
+/// The framework has put this text into its report instead of printing it. It counts as output.
+struct TextReported {
+  std::string text;
+};
+/// The framework began to run cases, and the process ended before the framework did.
+struct FrameworkCutShort {};
 /// The framework has reached its end. This account of the cases that ran overrules the events
 /// before it, which a case could have forged by printing.
 struct FrameworkFinished {
   std::vector<CaseEnded> cases;
+  /// The framework exits with one of these codes because a case has failed that was not asked for,
+  /// but that no filter could leave out.
+  std::vector<int> excused_exit_codes = {};
 };
-using Event = std::variant<CaseBegan, CaseEnded, GroupFailed, AssertionFailed, FrameworkFinished>;
+using Event = std::variant<CaseBegan, CaseEnded, GroupFailed, AssertionFailed, TextReported,
+                           FrameworkCutShort, FrameworkFinished>;
 using Events = std::vector<Event>;
+using EventSink = std::function<void(const Event&)>;
 
 /// Turns what one test process says into events.
 class EventReader {
@@ -52,7 +70,9 @@ class EventReader {
 
   /// Takes the next piece of the process's output, which may end within a line.
   virtual Events read(std::string_view piece) = 0;
-  /// Reads what the process left behind, once it has ended.
+  /// Reads what has been added to the report, if the harness has the trait `speaks_in_report`.
+  virtual void follow_report(const EventSink& /*take*/) {}
+  /// Reads what the process left behind, once it has ended and its report has been followed.
   virtual Events finish() = 0;
 };
 
@@ -69,11 +89,18 @@ class Harness {
     Strings listing_arguments;  ///< With these, a program lists its cases and runs none.
     /// If a program inherits these variables, it runs only part of its cases, and passes.
     Strings sharding_variables;
+    Strings tuple_parameters = {};  ///< These parameters are tuples of strings.
+    /// Whether the framework writes its progress and its messages only to its report. Nothing then
+    /// tells for sure which case of a batch has printed what.
+    bool speaks_in_report = false;
   };
 
   virtual ~Harness() = default;
 
   virtual const Traits& traits() const = 0;
+
+  /// Throws if a matrix's `EXTRA_ARGS` cannot go together with the harness's own arguments.
+  virtual void check_arguments(const Strings& /*arguments*/) const {}
 
   /// Returns at least one case, each with an id of its own, or throws.
   virtual Listing list(const Lister& lister, double timeout) const = 0;

@@ -22,7 +22,8 @@ os::Captured capture_listing(const os::Command& command, double timeout) {
   return {ending, std::move(output)};
 }
 
-std::string run_lister(const Lister& lister, double timeout) {
+std::string run_lister(const Lister& lister, double timeout,
+                       const std::function<bool(std::string_view)>& is_whole) {
   Strings command = lister.process.command;
   if (starts_with(command[0], "/") && !os::is_file(command[0]))
     throw NotBuilt(cat(command[0], " does not exist"), "build it first");
@@ -31,7 +32,9 @@ std::string run_lister(const Lister& lister, double timeout) {
   const std::string errors = folder.path() + "/errors";
   os::Captured run =
       capture_listing({command, lister.process.environment, lister.directory, errors}, timeout);
-  if (os::exited_with(run.ending, 0)) return std::move(run.output);
+  const bool has_exited = std::holds_alternative<os::Exited>(run.ending);
+  if (os::exited_with(run.ending, 0) || (has_exited && is_whole && is_whole(run.output)))
+    return std::move(run.output);
 
   constexpr size_t kMostShown = 4000;
   const std::string said = run.output + os::read_file_if_readable(errors).value_or("");

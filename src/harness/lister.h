@@ -23,7 +23,8 @@ struct NotBuilt : Error {
 os::Captured capture_listing(const os::Command& command, double timeout);
 
 /// Returns the program's standard output. Unless it exits with 0 in time, this throws with what it
-/// printed.
-std::string run_lister(const Lister& lister, double timeout);
+/// printed. Any exit code will do if `is_whole` is given and accepts the output.
+std::string run_lister(const Lister& lister, double timeout,
+                       const std::function<bool(std::string_view)>& is_whole = {});
 
 }  // namespace gpu_sharding

@@ -3,31 +3,23 @@
 #include "base/hash.h"
 #include "os/environment.h"
 #include "os/files.h"
-#include "os/process.h"
+#include "os/loader.h"
 
 namespace gpu_sharding {
 namespace {
 
 /// A kept listing is fields with a NUL between them: the files that the cases come from, a stamp of
-/// those files, and then for each case these three and its values.
+/// those files, and then for each case these four and its values.
 constexpr size_t kFirstCaseField = 2;
-constexpr size_t kFieldsBeforeValues = 3;
+constexpr size_t kFieldsBeforeValues = 4;
 
 /// Returns the program and the shared libraries that it loads, one on each line. Cases can be in
 /// either.
-std::string files_of(const Harness& harness, const Lister& lister, double timeout) {
-  // A static program ignores the loader's variable and starts, so it is told to run no case.
-  os::Command trace{harness.traits().listing_arguments, lister.process.environment,
-                    lister.directory};
-  trace.arguments.insert(trace.arguments.begin(), lister.process.command[0]);
-  trace.environment.emplace_back("LD_TRACE_LOADED_OBJECTS=1");
-  std::string files = trace.arguments[0];
-  for (const std::string& line : split(capture_listing(trace, timeout).output, '\n')) {
-    const size_t begin = line.find(" => /");
-    if (begin != std::string::npos)
-      files += "\n" + line.substr(begin + 4, line.rfind(" (") - begin - 4);
-  }
-  return files;
+std::string files_of(const Lister& lister) {
+  const auto& [command, environment] = lister.process;
+  Strings files = os::shared_libraries({command, environment, lister.directory});
+  files.insert(files.begin(), command[0]);
+  return join(files, "\n");
 }
 
 std::string stamp_of(const std::string& files) {
@@ -49,7 +41,8 @@ std::optional<Listing> read_kept_listing(const std::string& path, size_t paramet
     listing.push_back({std::move(own[0]),
                        std::move(own[1]),
                        {own + kFieldsBeforeValues, own + width},
-                       !own[2].empty()});
+                       !own[2].empty(),
+                       std::move(own[3])});
   }
   return listing;
 }
@@ -62,18 +55,19 @@ Listing cached_listing(const Harness& harness, const Lister& lister, const std::
   if (!lister.emulator.empty()) return harness.list(lister, timeout);
   const Process& process = lister.process;
   // Machines that share the tree can have other devices, and so other cases.
-  const uint64_t key = hash_text(cat(harness.traits().name, os::host_name(), lister.directory,
-                                     shell_line(process.command), shell_line(process.environment)));
+  const uint64_t key =
+      hash_text(cat(harness.traits().name, kFieldsBeforeValues, os::host_name(), lister.directory,
+                    shell_line(process.command), shell_line(process.environment)));
   const std::string path = cat(folder, "/listings/", key / 2);
   if (auto kept = read_kept_listing(path, harness.traits().parameters.size()))
     return std::move(*kept);
 
   // The stamp comes first, so that a program which is replaced meanwhile is listed again.
-  const std::string files = files_of(harness, lister, timeout);
+  const std::string files = files_of(lister);
   Strings fields = {files, stamp_of(files)};
   Listing listing = harness.list(lister, timeout);
-  for (const auto& [id, group, values, disabled] : listing) {
-    fields.insert(fields.end(), {id, group, disabled ? "disabled" : ""});
+  for (const auto& [id, group, values, disabled, label] : listing) {
+    fields.insert(fields.end(), {id, group, disabled ? "disabled" : "", label});
     fields.insert(fields.end(), values.begin(), values.end());
   }
   fields.emplace_back("end");

@@ -4,6 +4,7 @@
 
 #include "launch/process_log.h"
 #include "launch/verdict.h"
+#include "os/environment.h"
 #include "os/files.h"
 
 namespace gpu_sharding {
@@ -21,7 +22,7 @@ class BatchRunner {
         run_(run) {}
 
   void run() {
-    for (std::vector<Batch> waiting = {batch_}; !waiting.empty();) {
+    for (std::vector<Batch> waiting = first_processes(); !waiting.empty();) {
       const Batch current = std::move(waiting.back());
       waiting.pop_back();
       const Batch rest = run_process(current);
@@ -36,25 +37,70 @@ class BatchRunner {
   }
 
  private:
+  /// Returns the cases of each process that is planned, the last one first. If patterns must be
+  /// held against output whose case nothing tells, each case has a process of its own.
+  std::vector<Batch> first_processes() const {
+    if (!harness_.traits().speaks_in_report || !needs_output(job_)) return {batch_};
+    std::vector<Batch> each;
+    for (auto member = batch_.rbegin(); member != batch_.rend(); ++member)
+      each.push_back({*member});
+    return each;
+  }
+
   /// Runs the cases in one process, and returns those of which it did not tell enough.
   Batch run_process(const Batch& cases) {
     const os::TemporaryFolder scratch;
     const Process process = harness_.command(job_.process_of(0), cases, scratch.path());
-    ProcessLog log(job_, cases, harness_.reader(cases, scratch.path()),
-                   [&](size_t index) { report_early(cases[index], log); });
-    bool made_progress = false;
+    const os::Command command{process.command, process.environment, job_.directory};
+    ProcessLog log(job_, cases, harness_.reader(cases, scratch.path()), [&](size_t index) {
+      if (cases.size() > 1) report_early(cases[index], log);
+    });
     bool mid_line = false;
+    const Sink print = [&](std::string_view piece) {
+      listener_.print(piece);
+      mid_line = piece.back() != '\n';
+    };
+    const os::Ending ending = harness_.traits().speaks_in_report && cases.size() > 1
+                                  ? run_by_report(command, log, print)
+                                  : run_by_output(command, log, print);
+    log.finish(print);
+    if (mid_line) listener_.print("\n");
+    return report_at_end(cases, log, log.excuses(ending) ? os::Exited{0} : ending);
+  }
+
+  /// Runs a process whose time limit starts anew when its output says that a case began or ended.
+  os::Ending run_by_output(const os::Command& command, ProcessLog& log, const Sink& print) const {
+    bool made_progress = false;
     os::Supervision supervision{job_.timeout, [&](size_t, std::string_view piece) {
-                                  listener_.print(piece);
-                                  mid_line = piece.back() != '\n';
+                                  print(piece);
                                   made_progress = log.add_output(piece) || made_progress;
                                 }};
     supervision.restarts_clock = [&] { return std::exchange(made_progress, false); };
-    const os::Ending ending =
-        run_({process.command, process.environment, job_.directory}, supervision);
-    if (mid_line) listener_.print("\n");
-    log.finish();
-    return report_at_end(cases, log, ending);
+    return run_(command, supervision);
+  }
+
+  /// Does the same by the process's report. The supervisor's clock can restart only after output,
+  /// so the time is kept here.
+  os::Ending run_by_report(const os::Command& command, ProcessLog& log, const Sink& print) const {
+    double progressed = os::monotonic_seconds();
+    const auto follow = [&] {
+      if (log.follow_report(print)) progressed = os::monotonic_seconds();
+    };
+    os::Supervision supervision{std::nullopt, [&](size_t, std::string_view piece) {
+                                  follow();
+                                  print(piece);
+                                  log.add_output(piece);
+                                }};
+    supervision.watch = [&] {
+      follow();
+      if (job_.timeout && os::monotonic_seconds() - progressed > *job_.timeout)
+        throw os::TimedOut{*job_.timeout};
+    };
+    try {
+      return run_(command, supervision);
+    } catch (const os::TimedOut& timed_out) {
+      return timed_out;
+    }
   }
 
   /// Reports a case that has just ended, as if its process will end well. The batch's last case has
@@ -73,12 +119,14 @@ class BatchRunner {
     Batch rest;
     bool any_failed = false;
     bool any_has_the_ending = false;
+    // A framework may have been told to stop at a failure, and the rest then needs a new process.
+    const bool has_run_all_it_will = log.is_complete() && !log.has_failed_case();
     for (const BatchMember& member : cases) {
       const OutputDigest* output = cases.size() == 1 ? &log.output() : log.output_of(member.id);
       const bool has_ended = log.outcome_of(member.id) != nullptr;
       const bool has_the_ending = !has_ended && (cases.size() == 1 || log.is_running(member.id));
       const bool can_judge = has_ended ? output != nullptr || !needs_output(job_)
-                                       : has_the_ending || log.is_complete();
+                                       : has_the_ending || has_run_all_it_will;
       if (!can_judge) {
         rest.push_back(member);
         continue;
@@ -117,8 +165,14 @@ class BatchRunner {
   Outcome outcome_of(const CaseId& id, const ProcessLog& log, const os::Ending& ending,
                      const OutputDigest& output) const {
     Outcome outcome = judge(id, log, ending, output.found);
-    if (const Outcome* reported = log.outcome_of(id)) outcome.seconds = reported->seconds;
-    if (outcome.verdict == Verdict::Failed) outcome.output = output.excerpt;
+    const Outcome* reported = log.outcome_of(id);
+    if (reported != nullptr) outcome.seconds = reported->seconds;
+    if (outcome.verdict != Verdict::Failed) return outcome;
+    outcome.output = output.excerpt;
+    const bool has_failed_itself =
+        reported != nullptr ? reported->verdict == Verdict::Failed : log.is_running(id);
+    if (!has_failed_itself && !os::exited_with(ending, 0))
+      outcome.note += log.blame_on_other_case();
     return outcome;
   }
 
@@ -150,6 +204,8 @@ class BatchRunner {
     if (alone && !log.is_complete()) return failure(early_exit());
     if (reported->verdict == Verdict::Skipped && !found.fail)
       return {Verdict::Skipped, "SKIPPED: by " + title_};
+    if (reported->verdict == Verdict::Xfailed && !found.fail)
+      return {Verdict::Xfailed, "XFAIL: expected by " + title_};
     return as_if_ended(os::Exited{0});
   }
 
@@ -158,7 +214,7 @@ class BatchRunner {
     ProcessEnd end{ending, log.output().found};
     end.found.pass = true;  // Each case has been held to PASS_MATCH by itself.
     if (const auto fault = fault_in(job_, end)) {
-      listener_.on_fault("outside any case, the program " + *fault);
+      listener_.on_fault("outside any case, the program " + *fault + log.blame_on_other_case());
     } else if (!log.is_complete() && !has_skipped(job_, end)) {
       listener_.on_fault(early_exit());
     } else if (log.has_failure_outside_cases()) {

@@ -1,5 +1,7 @@
 #include "launch/process_log.h"
 
+#include <utility>
+
 namespace gpu_sharding {
 namespace {
 
@@ -22,23 +24,52 @@ ProcessLog::ProcessLog(const Job& job, const Batch& batch, std::unique_ptr<Event
 }
 
 bool ProcessLog::add_output(std::string_view piece) {
-  search_.add(piece);
-  excerpt_.add(piece);
+  keep_text(piece);
+  has_printed_half_line_ = !ends_with(window_, "\n");
+  const size_t events_before = case_events_;
+  for (const Event& event : reader_->read(piece)) apply(event);
+  read_up_to(kLatestOffset);
+  return has_made_progress(events_before);
+}
+
+bool ProcessLog::follow_report(const Sink& show) {
+  const size_t events_before = case_events_;
+  reader_->follow_report([&](const Event& event) {
+    if (const auto* reported = std::get_if<TextReported>(&event)) {
+      if (std::exchange(has_printed_half_line_, false)) add_reported_text("\n", show);
+      add_reported_text(reported->text, show);
+    } else {
+      apply(event);
+    }
+  });
+  return has_made_progress(events_before);
+}
+
+void ProcessLog::finish(const Sink& show) {
+  follow_report(show);
+  for (const Event& event : reader_->finish()) apply(event);
+  keep_running_output();
+  output_ = {search_.finish(), excerpt_.text()};
+}
+
+void ProcessLog::keep_text(std::string_view text) {
+  search_.add(text);
+  excerpt_.add(text);
   if (window_.size() > 2 * kLongestLookBack) {
     window_offset_ += window_.size() - kLongestLookBack;
     window_.erase(0, window_.size() - kLongestLookBack);
   }
-  window_ += piece;
-  const size_t events_before = case_events_;
-  for (const Event& event : reader_->read(piece)) apply(event);
-  read_up_to(window_offset_ + window_.size());
-  return case_events_ > events_before && events_before < 2 * cases_.size() + kMostExtraEvents;
+  window_ += text;
 }
 
-void ProcessLog::finish() {
-  for (const Event& event : reader_->finish()) apply(event);
-  keep_running_output();
-  output_ = {search_.finish(), excerpt_.text()};
+void ProcessLog::add_reported_text(std::string_view text, const Sink& show) {
+  if (show) show(text);
+  keep_text(text);
+  read_up_to(kLatestOffset);
+}
+
+bool ProcessLog::has_made_progress(size_t events_before) const {
+  return case_events_ > events_before && events_before < 2 * cases_.size() + kMostExtraEvents;
 }
 
 void ProcessLog::apply(const Event& event) {
@@ -50,10 +81,14 @@ void ProcessLog::apply(const Event& event) {
     if (CaseLog* log = find(failed->id)) log->in_failed_group = true;
   } else if (std::holds_alternative<AssertionFailed>(event)) {
     (running_ ? has_running_failed_ : has_failed_outside_) = true;
-  } else {
+  } else if (std::holds_alternative<FrameworkCutShort>(event)) {
+    is_cut_short_ = true;
+  } else if (const auto* finished = std::get_if<FrameworkFinished>(&event)) {
     is_complete_ = true;
+    excused_exit_codes_ = finished->excused_exit_codes;
+    failed_other_.reset();
     for (auto& [id, log] : cases_) log.outcome.reset();
-    for (const CaseEnded& reported : std::get<FrameworkFinished>(event).cases) keep_worse(reported);
+    for (const CaseEnded& reported : finished->cases) keep_worse(reported);
   }
 }
 
@@ -63,7 +98,7 @@ void ProcessLog::begin_case(const CaseBegan& began) {
   has_running_failed_ = false;
   running_search_.restart();
   running_excerpt_ = {};
-  read_offset_ = std::max(began.offset, window_offset_);
+  read_offset_ = std::clamp(began.offset, window_offset_, window_offset_ + window_.size());
 }
 
 void ProcessLog::end_case(const CaseEnded& ended) {
@@ -72,9 +107,9 @@ void ProcessLog::end_case(const CaseEnded& ended) {
   keep_running_output();
   running_.reset();
   CaseLog* log = find(ended.id);
-  if (log == nullptr) return;
-  const bool is_first_end = !log->outcome;
+  const bool is_first_end = log != nullptr && !log->outcome;
   keep_worse(ended);
+  if (log == nullptr) return;
   if (is_first_end && on_case_end_) on_case_end_(log->index);
   if (!log->output || !log->output->excerpt) return;
   excerpt_bytes_ += log->output->excerpt->size();
@@ -82,6 +117,7 @@ void ProcessLog::end_case(const CaseEnded& ended) {
 }
 
 void ProcessLog::read_up_to(size_t offset) {
+  offset = std::min(offset, window_offset_ + window_.size());
   if (!running_ || offset <= read_offset_) return;
   const auto text =
       std::string_view(window_).substr(read_offset_ - window_offset_, offset - read_offset_);
@@ -106,13 +142,35 @@ void ProcessLog::keep_running_output() {
 /// Two cases can have one id, and then a failure of either counts.
 void ProcessLog::keep_worse(const CaseEnded& ended) {
   CaseLog* log = find(ended.id);
-  if (log != nullptr && (!log->outcome || ended.outcome.verdict == Verdict::Failed))
-    log->outcome = ended.outcome;
+  const bool has_failed = ended.outcome.verdict == Verdict::Failed;
+  if (log != nullptr && (!log->outcome || has_failed)) log->outcome = ended.outcome;
+  if (log == nullptr && has_failed && !failed_other_) failed_other_ = ended.id;
 }
 
 ProcessLog::CaseLog* ProcessLog::find(const CaseId& id) {
   const auto found = cases_.find(id);
   return found == cases_.end() ? nullptr : &found->second;
+}
+
+bool ProcessLog::has_failed_case() const {
+  return failed_other_ || std::any_of(cases_.begin(), cases_.end(), [](const auto& entry) {
+           const auto& outcome = entry.second.outcome;
+           return outcome && outcome->verdict == Verdict::Failed;
+         });
+}
+
+bool ProcessLog::excuses(const os::Ending& ending) const {
+  const auto* exited = std::get_if<os::Exited>(&ending);
+  return exited != nullptr && has(excused_exit_codes_, exited->code);
+}
+
+std::string ProcessLog::blame_on_other_case() const {
+  const bool ended_in_other = !is_complete_ && running_ && cases_.count(*running_) == 0;
+  const std::optional<CaseId>& other = ended_in_other ? running_ : failed_other_;
+  if (!other) return "";
+  return cat("; it also ran ", quote(*other), ", which was not asked for and ",
+             ended_in_other ? "never ended" : "failed",
+             ". Either main() replaces the filter, or no filter tells the names apart");
 }
 
 const Outcome* ProcessLog::outcome_of(const CaseId& id) const {

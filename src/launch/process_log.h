@@ -27,11 +27,23 @@ class ProcessLog {
 
   /// Takes a piece of output, and says whether a case began or ended in it.
   bool add_output(std::string_view piece);
-  /// Reads what the process left behind, once it has ended.
-  void finish();
+  /// Reads what has been added to the framework's report, and passes any text of it on to `show`.
+  /// Says whether a case began or ended in it.
+  bool follow_report(const Sink& show);
+  /// Reads what the process left behind, once it has ended. `show` is as above.
+  void finish(const Sink& show = {});
 
   /// Says whether the framework reached its end, and gave an account of all that it ran.
   bool is_complete() const { return is_complete_; }
+  /// Says whether the framework is known to have begun, and not to have reached its end.
+  bool is_cut_short() const { return is_cut_short_; }
+  /// Says whether the framework has reported any case as failed, also one that is not in the batch.
+  bool has_failed_case() const;
+  /// Says whether the framework itself ended the process so, for no fault of the batch's.
+  bool excuses(const os::Ending& ending) const;
+  /// If a case outside the batch has failed or was not seen to end, this returns words that say so
+  /// and can follow a failure's reason. Otherwise it returns empty text.
+  std::string blame_on_other_case() const;
   /// Returns null unless the framework has said how the case ended.
   const Outcome* outcome_of(const CaseId& id) const;
   /// Says whether the case began and was not seen to end.
@@ -57,6 +69,9 @@ class ProcessLog {
     bool in_failed_group = false;
   };
 
+  void keep_text(std::string_view text);
+  void add_reported_text(std::string_view text, const Sink& show);
+  bool has_made_progress(size_t events_before) const;
   void apply(const Event& event);
   void begin_case(const CaseBegan& began);
   void end_case(const CaseEnded& ended);
@@ -69,7 +84,10 @@ class ProcessLog {
   CaseListener on_case_end_;
   std::map<CaseId, CaseLog> cases_;
   std::optional<CaseId> running_;
+  std::optional<CaseId> failed_other_;  ///< The first case outside the batch that has failed.
+  std::vector<int> excused_exit_codes_;
   bool is_complete_ = false;
+  bool is_cut_short_ = false;
   bool has_running_failed_ = false;
   bool has_failed_outside_ = false;
 
@@ -81,6 +99,7 @@ class ProcessLog {
 
   /// The latest output, because a case may be found to have begun before the current piece.
   std::string window_;
+  bool has_printed_half_line_ = false;
   size_t window_offset_ = 0;
   size_t read_offset_ = 0;  ///< How far the running case's output has been read.
   size_t excerpt_bytes_ = 0;

@@ -206,17 +206,66 @@ def test_every_rank_must_run_the_case(project):
     assert letters(project.ctest("-V")) == "psf"
 
 
+@pytest.mark.parametrize("silent", [None, 1])
 @pytest.mark.once
-def test_ranks_get_their_case_on_the_command_line(project):
-    """A GoogleTest that is built with Abseil ignores a flag file, and runs every case."""
+def test_only_rank_0_needs_to_write_a_report(project, silent):
+    cases = ["A|0|pass", "A|1|rank1 fail", "A|2|rank1 exit", "A|3|rank1 crash", "A|4|skip"]
+    declare(project, cases, "RANKS 2 GPUS 1")
+    project.env["FAKE_SILENT"] = silent
+    assert letters(project.ctest("-V", FAKE_RANK_WITHOUT_REPORT=1)) == "pfffs"
+    project.ctest("-V", "-R", "A.0", FAKE_RANK_WITHOUT_REPORT=0).failed("FAILED: rank 0 exited")
+
+
+@pytest.mark.once
+def test_a_failure_that_a_rank_prints_counts_whatever_its_exit_code(project):
+    declare(project, ["A|0|rank1 fail", "A|1|rank1 fail77", "A|2|pass"], "RANKS 2 GPUS 1")
+    assert letters(project.ctest("-V", FAKE_RANK_WITHOUT_REPORT=1, FAKE_ALWAYS_0=1)) == "ffp"
+
+
+@pytest.mark.parametrize("options", [*BATCHES, "RANKS 2 GPUS 1"])
+@pytest.mark.parametrize("action", ["fail", "crash"])
+@pytest.mark.once
+def test_a_main_that_replaces_the_filter_is_named_as_the_cause(project, options, action):
+    declare(project, f"pass pass {action}", options)
+    result = project.ctest("-V", "-E", "A.2", FAKE_FILTER="*").failed()
+    assert re.search(r"FAILED: .*also ran 'A.2', which was not asked for.* filter", result.text)
+    assert letters(project.ctest("-V", "-E", "A.2", FAKE_FILTER="-A.2").ok()) == "pp"
+
+
+@pytest.mark.parametrize("batch", BATCHES)
+@pytest.mark.once
+def test_a_name_need_not_be_ascii(project, batch):
+    cases = ["Größe|a_π|pass", "Größe|b_π|fail", "Größe|c_π|crash", "Größe|d_漢|fail"]
+    declare(project, cases, batch, "gpu_sharding_invalid(unit WHEN \"name == 'd_漢'\")")
+    result = project.ctest("-V").failed("SIGSEGV")
+    assert letters(result) == "pff"
+    assert [name for _, name in started(project)] == ["Größe.a_π", "Größe.b_π", "Größe.c_π"]
+
+
+# With Abseil, GoogleTest 1.12 refuses --gtest_flagfile, and other versions ignore it.
+WITHOUT_FLAG_FILES = """
+    for w; do shift; case $w in --gtest_flagfile=*) {} ;; *) set -- "$@" "$w" ;; esac; done
+    exec "$@"
+"""
+
+
+@pytest.mark.parametrize("reaction", [":", "exit 1"])
+@pytest.mark.parametrize("length, processes", [(1, 1), (20000, 2)])
+@pytest.mark.once
+def test_a_batch_runs_each_case_once_without_flag_files(project, reaction, length, processes):
+    names = [f"{i}{'x' * length}" for i in range(9)]
+    rule = "gpu_sharding_invalid(unit WHEN \"matches(name, '^8')\")"
+    declare(project, [f"A|{name}|pass" for name in names], "BATCH 9", rule)
+    wrapper = project.write("wrapper", WITHOUT_FLAG_FILES.format(reaction))
+    project.ctest(wrapper=f"sh {wrapper}").ok()
+    assert [name[2:] for _, name in started(project)] == names[:8]
+    assert len({pid for pid, _ in started(project)}) == processes
+
+
+@pytest.mark.once
+def test_ranks_get_their_case_without_flag_files(project):
     declare(project, "pass fail", "RANKS 2 GPUS 1")
-    wrapper = project.write(
-        "no_flag_file",
-        """
-        for w; do shift; case $w in --gtest_flagfile=*) ;; *) set -- "$@" "$w" ;; esac; done
-        exec "$@"
-    """,
-    )
+    wrapper = project.write("wrapper", WITHOUT_FLAG_FILES.format(":"))
     assert letters(project.ctest("-V", wrapper=f"sh {wrapper}")) == "pf"
 
 

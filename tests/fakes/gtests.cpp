@@ -3,7 +3,8 @@
 //   <suite>|<name>|<what it does>
 //
 // FAKE_MAIN makes main() misbehave, and FAKE_RUN does so unless it only lists. Each case that
-// starts adds a line to FAKE_LOG. `record <key> <value> <action>` records a property first.
+// starts adds a line to FAKE_LOG. `record <key> <value> <action>` records a property first, and
+// `rank1 <action>` acts only in that rank. FAKE_FILTER replaces the filter, as some programs do.
 
 #include <gtest/gtest.h>
 
@@ -32,6 +33,7 @@ void act(const std::string& action) {
   if (action == "nag") {
     for (int i = 0; i < 100; ++i) ADD_FAILURE() << std::string(1U << 20U, 'x');
   }
+  if (action.rfind("rank1 ", 0) == 0 && fake::variable("RANK") == "1") act(action.substr(6));
   if (action.rfind("record ", 0) == 0) {
     const std::vector<std::string> words = fake::split(action, ' ');
     testing::Test::RecordProperty(words[1], words[2]);
@@ -80,9 +82,14 @@ int main(int argc, char** argv) {
                           __LINE__, [fields]() -> Described* { return new Described(fields); });
   }
   testing::AddGlobalTestEnvironment(new Global);
-  if (!fake::variable("FAKE_SILENT").empty()) {
-    testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
+  if (!fake::variable("FAKE_FILTER").empty())
+    testing::GTEST_FLAG(filter) = fake::variable("FAKE_FILTER");
+  testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
+  if (!fake::variable("FAKE_SILENT").empty())
     delete listeners.Release(listeners.default_result_printer());
-  }
-  return RUN_ALL_TESTS();
+  const std::string rank = fake::variable("RANK");
+  if (!rank.empty() && rank == fake::variable("FAKE_RANK_WITHOUT_REPORT"))
+    delete listeners.Release(listeners.default_xml_generator());
+  const int code = RUN_ALL_TESTS();
+  return fake::variable("FAKE_ALWAYS_0").empty() ? code : 0;
 }

@@ -16,13 +16,13 @@ std::pair<std::string_view, std::string_view> two_parts(std::string_view input) 
 }
 
 /// Returns all that a log knows once it has read the output in pieces of this size.
-std::string account_of(std::string_view output, size_t piece_size, const std::string& report_file) {
+std::string account_of(std::string_view output, size_t piece_size, const std::string& folder) {
   Job job;
   job.fail_match = "^NaN";
   job.fail_expressions = {"a.*b"};
   const Batch batch = {{"a", "S.a"}, {"b", "S.b"}, {"c", "T.c"}};
   std::string account;
-  ProcessLog log(job, batch, std::make_unique<GtestReader>(batch, report_file),
+  ProcessLog log(job, batch, std::make_unique<GtestReader>(batch, folder),
                  [&](size_t index) { account += cat("ended ", index, "\n"); });
   for (size_t at = 0; at < output.size(); at += piece_size)
     log.add_output(output.substr(at, piece_size));
@@ -60,10 +60,9 @@ void patterns(const std::string& input) {
 void googletest(const std::string& input) {
   static const os::TemporaryFolder folder;
   const auto [output, report] = two_parts(input);
-  const std::string file = folder.path() + "/report.json";
-  os::write_file(file, report);
+  os::write_file(GtestFiles(folder.path()).report, report);
   // A case's output can be read only so far back, so only then do the pieces not matter.
-  if (account_of(output, 7, file) != account_of(output, output.size(), file) &&
+  if (account_of(output, 7, folder.path()) != account_of(output, output.size(), folder.path()) &&
       output.size() <= kLongestLookBack) {
     throw std::logic_error("a log does not depend on its pieces");
   }

@@ -18,10 +18,6 @@ void ignore_inherited_flags(Process& process) {
        "TESTBRIDGE_TEST_RUNNER_FAIL_FAST"});
 }
 
-std::string report_file(const std::string& scratch) {
-  return scratch + "/report.json";
-}
-
 class GoogleTest : public Harness {
  public:
   const Traits& traits() const override { return traits_; }
@@ -30,14 +26,15 @@ class GoogleTest : public Harness {
   /// one.
   Listing list(const Lister& lister, double timeout) const override {
     const os::TemporaryFolder scratch;
+    const GtestFiles files(scratch.path());
     const std::string& program = lister.process.command[0];
     Lister asking = lister;
     ignore_inherited_flags(asking.process);
     Strings& words = asking.process.command;
     words.insert(words.end(), traits_.listing_arguments.begin(), traits_.listing_arguments.end());
-    words.push_back("--gtest_output=json:" + report_file(scratch.path()));
+    words.push_back("--gtest_output=json:" + files.report);
     const std::string output = run_lister(asking, timeout);
-    const auto text = os::read_file_if_readable(report_file(scratch.path()));
+    const auto text = os::read_file_if_readable(files.report);
     if (!text) {
       throw Error(cat(program, " exited with 0, but wrote no listing:\n", output.substr(0, 1000)),
                   "its main() must reach InitGoogleTest() and RUN_ALL_TESTS(), of GoogleTest 1.8.1 "
@@ -53,23 +50,26 @@ class GoogleTest : public Harness {
     return {"--gtest_filter=" + gtest_filter(batch)};
   }
 
-  /// The filter of several cases goes into a flag file, because it can be too long for a command
-  /// line. That of one case does not, because a build with Abseil ignores flag files.
+  /// The filter goes on the command line, because a build with Abseil has no `--gtest_flagfile`.
+  /// One that is too long for that goes into a flag file, after a filter that matches nothing.
   Process command(Process process, const Batch& batch, const std::string& scratch) const override {
-    std::string choice = "--gtest_filter=" + gtest_filter(batch);
-    if (batch.size() > 1) {
-      os::write_file(scratch + "/flags", choice + "\n");
-      choice = cat("--gtest_flagfile=", scratch, "/flags");
+    constexpr size_t kLongestArgument = 100'000;  // Linux allows 128 KiB.
+    const GtestFiles files(scratch);
+    Strings words = arguments_for(batch);
+    if (batch.size() > 1 && words[0].size() > kLongestArgument) {
+      os::write_file(files.flags, words[0] + "\n");
+      words = {"--gtest_filter=-*", "--gtest_flagfile=" + files.flags};
     }
+    words.push_back("--gtest_output=json:" + files.report);
+    process.command.insert(process.command.end(), words.begin(), words.end());
     ignore_inherited_flags(process);
-    process.command.insert(process.command.end(),
-                           {choice, "--gtest_output=json:" + report_file(scratch)});
+    process.environment.push_back("TEST_PREMATURE_EXIT_FILE=" + files.unfinished);
     return process;
   }
 
   std::unique_ptr<EventReader> reader(const Batch& batch,
                                       const std::string& scratch) const override {
-    return std::make_unique<GtestReader>(batch, report_file(scratch));
+    return std::make_unique<GtestReader>(batch, scratch);
   }
 
  private:

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/unicode.h"
+#include "harness/gtest/text.h"
 
 namespace gpu_sharding {
 namespace {
@@ -22,22 +23,29 @@ std::string nul_as_question_mark(std::string_view text) {
 
 Listing parse_gtest_listing(std::string_view text) {
   const Json json = Json::parse(repaired_utf8(text), Json::RepeatedKeys::Keep);
+  const bool is_escaped = has_only_escaped_bytes(text);
   Listing listing;
   std::set<CaseId> seen;
   for (const Json& suite_json : json.at("testsuites").array()) {
-    const std::string suite = nul_as_question_mark(suite_json.at("name").string());
+    const std::string parsed_suite = nul_as_question_mark(suite_json.at("name").string());
+    const std::string suite = gtest_string(parsed_suite, is_escaped);
     for (const Json& test : suite_json.at("testsuite").array()) {
-      const auto field = [&](const char* key) {
+      const auto parsed = [&](const char* key) {
         return nul_as_question_mark(test.find_string(key).value_or(""));
       };
+      const auto field = [&](const char* key) { return gtest_string(parsed(key), is_escaped); };
       const std::string name = field("name");
       CaseId id = cat(suite, ".", name);
       // Two cases of one name run together, because no filter tells them apart.
       if (!seen.insert(id).second) continue;
+      // Users have stored the tests' names, which have an underscore for each escaped byte.
+      std::string label = cat(parsed_suite, ".", parsed("name"));
+      if (label == id) label.clear();
       listing.push_back({std::move(id),
                          suite,
                          {suite, name, field("type_param"), field("value_param")},
-                         is_disabled(suite) || is_disabled(name)});
+                         is_disabled(suite) || is_disabled(name),
+                         std::move(label)});
     }
   }
   return listing;

@@ -3,8 +3,10 @@
 #include <array>
 
 #include "base/number.h"
+#include "base/unicode.h"
 #include "harness/gtest/report.h"
 #include "os/descriptor.h"
+#include "os/files.h"
 
 namespace gpu_sharding {
 namespace {
@@ -62,6 +64,7 @@ void GtestReader::add_to_line(std::string_view text) {
 }
 
 void GtestReader::read_line(Events& events) {
+  line_ = repaired_utf8(line_);
   if (!running_) {
     read_between_cases(line_, events);
   } else if (auto outcome = printed_outcome(*running_, line_)) {
@@ -88,9 +91,16 @@ void GtestReader::read_between_cases(std::string_view line, Events& events) {
 
 Events GtestReader::finish() {
   GtestReportReader report;
-  os::read_in_pieces(report_file_, [&](std::string_view piece) { report.read(piece); });
+  os::read_in_pieces(files_.report, [&](std::string_view piece) { report.read(piece); });
   Events events;
-  if (auto finished = report.finish()) events.emplace_back(std::move(*finished));
+  if (auto finished = report.finish()) {
+    // A program that ignores the flag file runs nothing. That is no account of the batch, whose
+    // halves may fit on the command line.
+    const bool has_ignored_flags = finished->cases.empty() && os::is_file(files_.flags);
+    if (!has_ignored_flags) events.emplace_back(std::move(*finished));
+  } else if (os::is_file(files_.unfinished) || os::is_file(files_.report)) {
+    events.emplace_back(FrameworkCutShort{});
+  }
   return events;
 }
 

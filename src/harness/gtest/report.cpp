@@ -5,13 +5,15 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "base/unicode.h"
+#include "harness/gtest/text.h"
 
 namespace gpu_sharding {
 namespace {
 
 std::string unescaped(const std::string& written) {
   std::string text = repaired_utf8(written);
-  return contains(text, "\\") ? Json::parse(cat("\"", text, "\"")).string() : text;
+  if (!contains(text, "\\")) return text;
+  return gtest_string(Json::parse(cat("\"", text, "\"")).string(), has_only_escaped_bytes(written));
 }
 
 }  // namespace

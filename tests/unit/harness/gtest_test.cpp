@@ -40,7 +40,7 @@ TEST(GtestReader, BelievesTheReportRatherThanTheOutput) {
       {"name": "b", "status": "NOTRUN", "classname": "S"}]}]})");
   const Job job;
   const Batch batch = {{"a", "S.a"}, {"b", "S.b"}};
-  ProcessLog log(job, batch, std::make_unique<GtestReader>(batch, report));
+  ProcessLog log(job, batch, std::make_unique<GtestReader>(batch, folder.path()));
   log.add_output("[ RUN      ] S.a\n[       OK ] S.a\n[ RUN      ] S.b\n[       OK ] S.b\n");
   log.finish();
   ASSERT_NE(log.outcome_of("S.a"), nullptr);
