@@ -50,6 +50,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/detail/start.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/detail/targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/detail/tool.cmake")
 
+include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/add_catch2.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/add_gtests.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/add_matrix.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/add_test.cmake")

@@ -1,3 +1,5 @@
+include("${CMAKE_CURRENT_LIST_DIR}/detail/harness.cmake")
+
 #[=======================================================================[.rst:
 gpu_sharding_add_gtests
 -----------------------
@@ -12,15 +14,5 @@ Its parameters are ``suite``, ``name``, ``type_param`` and ``value_param``, and 
 them. ``BATCH`` is the most cases in one process, and 1 by default.
 #]=======================================================================]
 function(gpu_sharding_add_gtests)
-  _gpu_sharding_record(add_gtests ${ARGC})
-  _gpu_sharding_request_values(${call} ${ARGC})
-  _gpu_sharding_value_after(target TARGET ${ARGC})
-  if(TARGET "${target}")
-    get_target_property(type "${target}" TYPE)
-  endif()
-  if(NOT target STREQUAL "" AND (NOT TARGET "${target}" OR NOT type STREQUAL "EXECUTABLE"))
-    message(FATAL_ERROR "gpu_sharding_add_gtests(${ARGV0}): '${target}' is not an executable "
-                        "target. Check its name, and add it before this call.")
-  endif()
-  _gpu_sharding_request_target(${call} "${target}")
+  _gpu_sharding_add_harness_tests(add_gtests ${ARGC})
 endfunction()

@@ -49,7 +49,9 @@ struct TextReported {
   std::string text;
 };
 /// The framework began to run cases, and the process ended before the framework did.
-struct FrameworkCutShort {};
+struct FrameworkCutShort {
+  std::string hint_for_crash = {};  ///< This may explain it, if the process has crashed.
+};
 /// The framework has reached its end. This account of the cases that ran overrules the events
 /// before it, which a case could have forged by printing.
 struct FrameworkFinished {

@@ -1,11 +1,12 @@
 #include "harness/registry.h"
 
+#include "harness/catch2/catch2.h"
 #include "harness/gtest/gtest.h"
 
 namespace gpu_sharding {
 
 const std::vector<const Harness*>& all_harnesses() {
-  static const std::vector<const Harness*> harnesses = {&gtest_harness()};
+  static const std::vector<const Harness*> harnesses = {&gtest_harness(), &catch2_harness()};
   return harnesses;
 }
 

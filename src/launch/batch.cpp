@@ -169,10 +169,7 @@ class BatchRunner {
     if (reported != nullptr) outcome.seconds = reported->seconds;
     if (outcome.verdict != Verdict::Failed) return outcome;
     outcome.output = output.excerpt;
-    const bool has_failed_itself =
-        reported != nullptr ? reported->verdict == Verdict::Failed : log.is_running(id);
-    if (!has_failed_itself && !os::exited_with(ending, 0))
-      outcome.note += log.blame_on_other_case();
+    if (log.is_running(id)) outcome.note += log.hint_for(ending);
     return outcome;
   }
 
@@ -186,6 +183,13 @@ class BatchRunner {
                                (alone && log.has_failure_outside_cases());
     if (hides_failure && os::exited_with(ending, job_.skip_code))
       return failure(failed_skip(ending));
+    // An ending that another case has caused is neither a skip nor an expected failure of this one.
+    const bool takes_ending =
+        reported == nullptr || (alone && reported->verdict != Verdict::Failed);
+    if (takes_ending && !clean && !log.is_running(id)) {
+      const std::string blame = log.blame_on_other_case();
+      if (!blame.empty()) return failure(cat("the program ", os::describe(ending), blame));
+    }
     if (reported == nullptr) {
       if (log.is_complete())
         return failure("it was planned, but the program did not run it, and " +

@@ -110,12 +110,18 @@ class HarnessRanks {
                               log.has_failure_outside_cases() || log.has_failed_group(batch_[0].id);
       const bool has_proof =
           log.is_complete() ? reported != nullptr : rank > 0 && !log.is_cut_short();
-      if (outcome.verdict == Verdict::Failed) {
-        const std::string blame = has_failed ? "" : log.blame_on_other_case();
-        if (!blame.empty()) return {Verdict::Failed, outcome.note + blame};
-      } else if (outcome.verdict == Verdict::Skipped && has_failed) {
+      // Unless all went well, another case may have caused how the rank ended.
+      const std::string blame =
+          has_failed || outcome.verdict == Verdict::Passed ? "" : log.blame_on_other_case();
+      if (!blame.empty()) {
+        return outcome.verdict == Verdict::Failed
+                   ? Outcome{Verdict::Failed, outcome.note + blame}
+                   : failure(cat("rank ", rank, " ended early or badly", blame));
+      }
+      if (outcome.verdict == Verdict::Skipped && has_failed) {
         return failure(cat(harness_.traits().title, " reported a failure in rank ", rank));
-      } else if (outcome.verdict == Verdict::Passed && (has_failed || !has_proof)) {
+      }
+      if (outcome.verdict == Verdict::Passed && (has_failed || !has_proof)) {
         return failure(cat("rank ", rank, " exited with code 0 without passing the case"));
       }
     }

@@ -81,8 +81,8 @@ void ProcessLog::apply(const Event& event) {
     if (CaseLog* log = find(failed->id)) log->in_failed_group = true;
   } else if (std::holds_alternative<AssertionFailed>(event)) {
     (running_ ? has_running_failed_ : has_failed_outside_) = true;
-  } else if (std::holds_alternative<FrameworkCutShort>(event)) {
-    is_cut_short_ = true;
+  } else if (const auto* cut_short = std::get_if<FrameworkCutShort>(&event)) {
+    cut_short_ = *cut_short;
   } else if (const auto* finished = std::get_if<FrameworkFinished>(&event)) {
     is_complete_ = true;
     excused_exit_codes_ = finished->excused_exit_codes;
@@ -150,6 +150,13 @@ void ProcessLog::keep_worse(const CaseEnded& ended) {
 ProcessLog::CaseLog* ProcessLog::find(const CaseId& id) {
   const auto found = cases_.find(id);
   return found == cases_.end() ? nullptr : &found->second;
+}
+
+std::string ProcessLog::hint_for(const os::Ending& ending) const {
+  const auto* signalled = std::get_if<os::Signalled>(&ending);
+  const bool has_crashed = signalled != nullptr && signalled->signal != "SIGKILL";
+  if (!has_crashed || !cut_short_ || cut_short_->hint_for_crash.empty()) return "";
+  return ". " + cut_short_->hint_for_crash;
 }
 
 bool ProcessLog::has_failed_case() const {

@@ -36,7 +36,9 @@ class ProcessLog {
   /// Says whether the framework reached its end, and gave an account of all that it ran.
   bool is_complete() const { return is_complete_; }
   /// Says whether the framework is known to have begun, and not to have reached its end.
-  bool is_cut_short() const { return is_cut_short_; }
+  bool is_cut_short() const { return cut_short_.has_value(); }
+  /// Returns words that can follow the reason for a failure and may explain this ending, or none.
+  std::string hint_for(const os::Ending& ending) const;
   /// Says whether the framework has reported any case as failed, also one that is not in the batch.
   bool has_failed_case() const;
   /// Says whether the framework itself ended the process so, for no fault of the batch's.
@@ -86,8 +88,8 @@ class ProcessLog {
   std::optional<CaseId> running_;
   std::optional<CaseId> failed_other_;  ///< The first case outside the batch that has failed.
   std::vector<int> excused_exit_codes_;
+  std::optional<FrameworkCutShort> cut_short_;
   bool is_complete_ = false;
-  bool is_cut_short_ = false;
   bool has_running_failed_ = false;
   bool has_failed_outside_ = false;
 

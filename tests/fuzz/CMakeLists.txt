@@ -5,7 +5,7 @@ target_link_libraries(fuzz_targets PUBLIC gpu_sharding_report gpu_sharding_disco
 
 # Only the fuzz preset can link these; the others compile them, for the warnings and the linters.
 foreach(target expressions values architectures tables manifests listings results patterns
-               googletest)
+               googletest catch2)
   if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
     add_executable(fuzz_${target} entry.cpp)
     target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)

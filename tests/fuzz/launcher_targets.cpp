@@ -1,6 +1,10 @@
+#include <set>
 #include <stdexcept>
 
 #include "base/regex.h"
+#include "harness/catch2/printed_listing.h"
+#include "harness/catch2/report.h"
+#include "harness/catch2/specs.h"
 #include "harness/gtest/reader.h"
 #include "launch/process_log.h"
 #include "os/files.h"
@@ -40,6 +44,34 @@ std::string account_of(std::string_view output, size_t piece_size, const std::st
   return account;
 }
 
+/// Returns all that a Catch2 report tells once it has been read in pieces of this size.
+std::string story_of(std::string_view xml, size_t piece_size) {
+  Catch2Report report({{"a", Catch2Key{3, "a"}.id()}});
+  std::string story;
+  const auto add = [&](const Events& events) {
+    for (const Event& event : events) {
+      const auto* reported = std::get_if<TextReported>(&event);
+      story += reported != nullptr ? reported->text : cat("<", event.index(), ">");
+    }
+  };
+  for (size_t at = 0; at < xml.size(); at += piece_size)
+    add(report.read(xml.substr(at, piece_size)));
+  add(report.finish());
+  return story;
+}
+
+void check_catch2_listing(const Listing& listing) {
+  std::set<std::string> ids;
+  std::set<std::string> labels;
+  for (const auto& [id, group, values, disabled, label] : listing) {
+    if (!ids.insert(id).second || !labels.insert(label).second)
+      throw std::logic_error("a case has an id and a label of its own");
+    if (has(cat(id, group, label, join(values, ""), join(catch2_specs({{"", id}}), "")), '\0'))
+      throw std::logic_error("a case has no NUL");
+    if (Catch2Key::of(id).name != values[0]) throw std::logic_error("an id reads back");
+  }
+}
+
 }  // namespace
 
 void patterns(const std::string& input) {
@@ -65,6 +97,21 @@ void googletest(const std::string& input) {
   if (account_of(output, 7, folder.path()) != account_of(output, output.size(), folder.path()) &&
       output.size() <= kLongestLookBack) {
     throw std::logic_error("a log does not depend on its pieces");
+  }
+}
+
+void catch2(const std::string& input) {
+  if (story_of(input, 7) != story_of(input, input.size()))
+    throw std::logic_error("a report does not depend on its pieces");
+  for (const int version : {2, 3}) {
+    std::vector<Catch2Entry> entries;
+    try {
+      entries =
+          version == 2 ? parse_printed_catch2_listing(input) : parse_catch2_xml_listing(input);
+    } catch (const Error&) {
+      continue;
+    }
+    check_catch2_listing(catch2_listing(std::move(entries), version));
   }
 }
 

@@ -17,5 +17,7 @@ void results(const std::string& input);
 void patterns(const std::string& input);
 /// The input is what a program printed, a NUL byte, and its report.
 void googletest(const std::string& input);
+/// The input is a report, or a listing of either version.
+void catch2(const std::string& input);
 
 }  // namespace gpu_sharding::fuzz

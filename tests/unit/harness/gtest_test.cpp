@@ -1,4 +1,5 @@
 #include "harness/gtest/filter.h"
+#include "harness/gtest/listing.h"
 #include "harness/gtest/reader.h"
 #include "harness/gtest/report.h"
 #include "launch/process_log.h"
@@ -109,6 +110,19 @@ TEST(GtestReportReader, LetsNoPropertyShadowAMember) {
 TEST(GtestReportReader, BelievesNoReportThatIsCutShort) {
   for (size_t size = 0; size < kReportWithProperties.size(); ++size)
     EXPECT_THAT(cases_of_report(kReportWithProperties.substr(0, size)), ElementsAre("unreadable"));
+}
+
+TEST(GtestListing, ReadsANameWhetherOrNotItsBytesAreEscaped) {
+  const auto listed = [](std::string_view name) {
+    return parse_gtest_listing(
+               cat(R"({"testsuites": [{"name": "S", "testsuite": [{"name": ")", name, R"("}]}]})"))
+        .at(0);
+  };
+  EXPECT_EQ(listed(R"(\u00C3\u00A9)").id, "S.é");
+  EXPECT_EQ(listed("é").id, "S.é");
+  EXPECT_EQ(listed(R"(\u00E9)").id, "S.?");
+  // The test keeps the name that release 0.1.0 gave it.
+  EXPECT_EQ(listed(R"(\u00C3\u00A9)").label, "S.Ã©");
 }
 
 TEST(GtestFilter, AsksForAWholeSuiteOnlyIfTheBatchHasAllOfIt) {

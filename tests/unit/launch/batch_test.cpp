@@ -136,6 +136,26 @@ TEST(BatchRunner, FailsACaseThatTheFrameworkLeftOut) {
   EXPECT_THAT(run.outcomes.at("b").note, HasSubstr("did not run it"));
 }
 
+TEST(BatchRunner, RunsTheRestInAnotherProcessIfTheFrameworkStopsAtAFailure) {
+  const BatchRun run("abc", {{"abc", {">a -a .", os::Exited{1}}}, {"bc", {">b +b >c +c ."}}});
+  EXPECT_EQ(run.verdicts, "fpp");
+  EXPECT_THAT(run.faults, ElementsAre());
+}
+
+TEST(BatchRunner, NamesACaseThatFailedWithoutBeingAskedFor) {
+  EXPECT_THAT(BatchRun("a", {{"a", {">a +a >z -z .", os::Exited{1}}}}).outcomes.at("a").note,
+              HasSubstr("also ran 'z'"));
+  EXPECT_THAT(BatchRun("ab", {{"ab", {">a +a >b +b >z", crash()}}}).faults,
+              ElementsAre(HasSubstr("also ran 'z'")));
+}
+
+TEST(BatchRunner, LetsNoOtherCaseSkipACaseOrMeetItsExpectedFailure) {
+  EXPECT_EQ(BatchRun("a", {{"a", {">z", os::Exited{77}}}}).verdicts, "f");
+  Job job;
+  job.xfail.emplace();
+  EXPECT_EQ(BatchRun("a", {{"a", {">a +a >z -z .", os::Exited{1}}}}, job).verdicts, "f");
+}
+
 TEST(BatchRunner, FailsAnIdThatBothPassedAndFailed) {
   EXPECT_EQ(BatchRun("ab", {{"ab", {">a -a >a +a >b +b >b -b .", os::Exited{1}}}}).verdicts, "ff");
 }
