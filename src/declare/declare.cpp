@@ -18,23 +18,6 @@
 namespace gpu_sharding {
 namespace {
 
-/// A program may make its cases from the devices that it sees, so it is listed with as many as they
-/// will have.
-Discovery with_devices_of_cases(Discovery discovery, const std::vector<const Arguments*>& calls) {
-  const auto ranks = last_call_with(calls, "RANKS").one("RANKS");
-  const auto gpus =
-      parse_integer(last_call_with(calls, "GPUS").one("GPUS").value_or(ranks.value_or("1")));
-  if (!discovery.limit_devices || gpus.value_or(0) < 1) return discovery;
-  const std::vector<Arch> archs =
-      read_archs(last_call_with(calls, "ARCH")).value_or(ArchList()).archs;
-  discovery.list_cases = [plain = discovery, count = static_cast<size_t>(*gpus), archs](
-                             const Harness& harness, Lister lister) {
-    plain.limit_devices(lister, count, archs);
-    return plain.list_cases(harness, lister);
-  };
-  return discovery;
-}
-
 class SuiteBuilder {
  public:
   SuiteBuilder(const Manifest& manifest, const Settings& settings, const Discovery& discovery)
@@ -203,9 +186,8 @@ class SuiteBuilder {
       }
       if (!call->has("WHEN")) for_all_cases.push_back(call);
     }
-    const Discovery discovery = with_devices_of_cases(discovery_, for_all_cases);
     calls.add_source(*calls.own,
-                     source_harness_cases(defaults_and_own_call(*calls.own), manifest_, discovery));
+                     source_harness_cases(*calls.own, for_all_cases, manifest_, discovery_));
   }
 
   MatrixCalls& calls_of_matrix(const Arguments& call) {

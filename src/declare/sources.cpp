@@ -46,6 +46,18 @@ std::string resolved(const std::string& path, const std::string& base) {
   return starts_with(path, "/") ? path : cat(base, "/", path);
 }
 
+/// A program may make its cases from the devices that it sees, so it is listed with as many as they
+/// will have.
+void give_devices_of_cases(Lister& lister, const std::vector<const Arguments*>& calls,
+                           const Discovery& discovery) {
+  const auto ranks = last_call_with(calls, "RANKS").one("RANKS");
+  const auto gpus =
+      parse_integer(last_call_with(calls, "GPUS").one("GPUS").value_or(ranks.value_or("1")));
+  if (!discovery.limit_devices || gpus.value_or(0) < 1) return;
+  discovery.limit_devices(lister, static_cast<size_t>(*gpus),
+                          read_archs(last_call_with(calls, "ARCH")).value_or(ArchList()).archs);
+}
+
 Cell listed_cell(const std::string& listed, bool is_tuple) {
   if (!is_tuple) return {Value::of_string(listed), listed};
   Value::Items items;
@@ -74,9 +86,8 @@ SourcedAxis source_parameters(const Arguments& call, const Manifest& manifest,
                      [&] { return SourcedAxis{discovery.read_rows(lister, names)}; });
 }
 
-SourcedAxis source_harness_cases(const std::vector<const Arguments*>& calls,
+SourcedAxis source_harness_cases(const Arguments& call, const std::vector<const Arguments*>& calls,
                                  const Manifest& manifest, const Discovery& discovery) {
-  const Arguments& call = *calls.back();
   call.require_one_of({"TARGET"});
   for (const Arguments* options : calls) {
     if (!has(options->all("PROPERTIES"), "ENVIRONMENT_MODIFICATION")) continue;
@@ -98,6 +109,7 @@ SourcedAxis source_harness_cases(const std::vector<const Arguments*>& calls,
   if (!working.empty() && is_constant(working.back()))
     lister.directory = resolved(working.back(), lister.directory);
   return try_listing(names, call.place(), [&] {
+    give_devices_of_cases(lister, calls, discovery);
     SourcedAxis axis{{names, {}}, {}, discovery.list_cases(harness, lister)};
     for (const ListedCase& listed : axis.cases) {
       for (size_t i = 0; i < names.size(); ++i) {

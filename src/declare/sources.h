@@ -17,8 +17,9 @@ struct SourcedAxis {
 SourcedAxis source_parameters(const Arguments& call, const Manifest& manifest,
                               const Discovery& discovery);
 
-/// Lists the cases of a test framework's matrix. `calls` are its defaults and then its own call.
-SourcedAxis source_harness_cases(const std::vector<const Arguments*>& calls,
+/// Lists the cases of a test framework's matrix, which `call` declares. `calls` are those that give
+/// options to all of its cases, in the order in which they apply.
+SourcedAxis source_harness_cases(const Arguments& call, const std::vector<const Arguments*>& calls,
                                  const Manifest& manifest, const Discovery& discovery);
 
 /// Makes the listed cases the matrix's first axis, and marks those that the framework disables.

@@ -118,7 +118,7 @@ class BatchRunner {
     std::vector<std::pair<const BatchMember*, const OutputDigest*>> judged;
     Batch rest;
     bool any_failed = false;
-    bool any_has_the_ending = false;
+    const OutputDigest* of_last_case = nullptr;  // The process ended within that case.
     // A framework may have been told to stop at a failure, and the rest then needs a new process.
     const bool has_run_all_it_will = log.is_complete() && !log.has_failed_case();
     for (const BatchMember& member : cases) {
@@ -135,12 +135,13 @@ class BatchRunner {
       judged.emplace_back(&member, output);
       any_failed =
           any_failed || judge(member.id, log, ending, output->found).verdict == Verdict::Failed;
-      any_has_the_ending = any_has_the_ending || has_the_ending;
+      if (has_the_ending) of_last_case = output;
     }
     // A failed case explains an exit code after the framework's end, but not a crash or a hang.
     const bool has_exited = log.is_complete() && std::holds_alternative<os::Exited>(ending);
-    const bool is_explained = any_failed && (any_has_the_ending || has_exited);
-    if (batch_.size() > 1 && !judged.empty() && !is_explained) report_stray_fault(log, ending);
+    const bool is_explained = any_failed && (of_last_case != nullptr || has_exited);
+    if (batch_.size() > 1 && !judged.empty() && !is_explained)
+      report_stray_fault(log, ending, of_last_case);
     std::stable_partition(judged.begin(), judged.end(), [&](const auto& entry) {
       return reported_.count(entry.first->test_name) != 0;
     });
@@ -181,7 +182,8 @@ class BatchRunner {
     const bool alone = batch_.size() == 1;
     const bool hides_failure = (log.is_running(id) && log.has_failure_in_running_case()) ||
                                (alone && log.has_failure_outside_cases());
-    if (hides_failure && os::exited_with(ending, job_.skip_code))
+    const bool skips = has_skipped(job_, {ending, found});
+    if (hides_failure && (skips || os::exited_with(ending, job_.skip_code)))
       return failure(failed_skip(ending));
     // An ending that another case has caused is neither a skip nor an expected failure of this one.
     const bool takes_ending =
@@ -194,8 +196,8 @@ class BatchRunner {
       if (log.is_complete())
         return failure("it was planned, but the program did not run it, and " +
                        os::describe(ending));
-      return clean ? failure("the program exited with code 0 before the case ended")
-                   : as_if_ended(ending);
+      return clean && !skips ? failure("the program exited with code 0 before the case ended")
+                             : as_if_ended(ending);
     }
     if (log.has_failed_group(id) && !job_.xfail)
       return failure("its suite's set-up or tear-down failed");
@@ -204,7 +206,11 @@ class BatchRunner {
       const bool has_own_ending = alone && !clean && !os::exited_with(ending, job_.skip_code);
       return as_if_ended(has_own_ending ? ending : os::Exited{1});
     }
-    if (alone && !clean) return as_if_ended(ending);
+    if (alone && !clean) {
+      ProcessEnd end{ending, found};
+      end.found.skip = false;  // What the case printed does not excuse what came after it.
+      return judge_run(job_, {end});
+    }
     if (alone && !log.is_complete()) return failure(early_exit());
     if (reported->verdict == Verdict::Skipped && !found.fail)
       return {Verdict::Skipped, "SKIPPED: by " + title_};
@@ -214,9 +220,11 @@ class BatchRunner {
   }
 
   /// Reports what went wrong outside the process's cases, because that must not pass either.
-  void report_stray_fault(const ProcessLog& log, const os::Ending& ending) const {
+  void report_stray_fault(const ProcessLog& log, const os::Ending& ending,
+                          const OutputDigest* of_last_case) const {
     ProcessEnd end{ending, log.output().found};
     end.found.pass = true;  // Each case has been held to PASS_MATCH by itself.
+    end.found.skip = of_last_case != nullptr && of_last_case->found.skip;
     if (const auto fault = fault_in(job_, end)) {
       listener_.on_fault("outside any case, the program " + *fault + log.blame_on_other_case());
     } else if (!log.is_complete() && !has_skipped(job_, end)) {

@@ -134,7 +134,8 @@ void ProcessLog::keep_running_output() {
   if (log->output) {
     const PatternsFound& earlier = log->output->found;
     found = {found.pass && earlier.pass, found.fail || earlier.fail, found.xfail || earlier.xfail,
-             found.fail_expression ? found.fail_expression : earlier.fail_expression};
+             found.fail_expression ? found.fail_expression : earlier.fail_expression,
+             found.skip && earlier.skip};
   }
   log->output = {std::move(found), running_excerpt_.text()};
 }

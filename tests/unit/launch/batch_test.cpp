@@ -9,7 +9,7 @@ namespace {
 
 /// A made-up framework. Its programs take their cases as arguments, and print a word for each
 /// event: `>a` when case a begins, `+a` or `-a` when it passes or fails, `!a` when its group has
-/// failed, and `.` at the end.
+/// failed, `?` when an assertion has, and `.` at the end.
 class ToyHarness : public Harness {
  public:
   const Traits& traits() const override { return traits_; }
@@ -35,6 +35,7 @@ class ToyHarness : public Harness {
       const size_t begin = std::exchange(offset_, offset_ + word.size());
       if (word[0] == '>') return {CaseBegan{id, begin}};
       if (word[0] == '!') return {GroupFailed{id}};
+      if (word[0] == '?') return {AssertionFailed{}};
       if (word[0] == '.') return {FrameworkFinished{ended_}};
       if (word[0] != '+' && word[0] != '-') return {};
       ended_.push_back({id, {word[0] == '+' ? Verdict::Passed : Verdict::Failed}, offset_});
@@ -104,6 +105,27 @@ TEST(BatchRunner, RunsAHealthyBatchInOneProcess) {
   EXPECT_EQ(run.outcomes.at("b").output, ">bwrong-b");
   EXPECT_THAT(run.outcomes.at("b").note, HasSubstr("Toy reports a failure"));
   EXPECT_THAT(run.faults, ElementsAre());
+}
+
+TEST(BatchRunner, LetsSkipMatchExcuseOnlyTheCaseThatPrintedIt) {
+  Job job;
+  job.skip_match = "absent";
+  const BatchRun late("ab", {{"ab", {">a absent +a >b +b .", os::Exited{3}}}}, job);
+  EXPECT_EQ(late.verdicts, "sp");
+  EXPECT_THAT(late.faults, ElementsAre(HasSubstr("exited with code 3")));
+
+  for (const int code : {0, 3}) {
+    const BatchRun left("ab", {{"ab", {">a absent", os::Exited{code}}}, {"b", {">b +b ."}}}, job);
+    EXPECT_EQ(left.verdicts, "sp");
+    EXPECT_THAT(left.faults, ElementsAre());
+  }
+}
+
+TEST(BatchRunner, LetsSkipMatchHideNoFailedAssertion) {
+  Job job;
+  job.skip_match = "absent";
+  EXPECT_EQ(BatchRun("a", {{"a", {">a ? absent", os::Exited{3}}}}, job).verdicts, "f");
+  EXPECT_EQ(BatchRun("a", {{"a", {">a absent +a ? .", os::Exited{1}}}}, job).verdicts, "f");
 }
 
 TEST(BatchRunner, FailsTheCaseInWhichAProcessEndsAndRunsTheRestInAnother) {
