@@ -146,9 +146,9 @@ def adopting(folder: Path) -> None:
     ours = write_project(folder / "adopted", tests + MODULE + "gpu_sharding_adopt(all)")
     configure(stock)
     configure(ours)
-    for filters in ([], ["-R", "t1"]):
-        baseline, adopted = in_turns(partial(start_all, filters), stock, ours)
-        show(f"Baseline: starting ctest {' '.join(filters)} on 5,000 tests", baseline)
+    for filters in ("", "-R t1"):
+        baseline, adopted = in_turns(partial(start_all, filters.split()), stock, ours)
+        show(f"Baseline: starting ctest {filters} on 5,000 tests", baseline)
         show("Starting it with all of them adopted", adopted, baseline)
         print(f"That is {adopted / (2 * baseline + 1):.2f} of twice the baseline plus a second")
 

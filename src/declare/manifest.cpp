@@ -140,16 +140,25 @@ class ManifestReader {
       manifest_.ctest = record[1];
     } else if (is("emulator", 1) && !manifest_.declarations.empty()) {
       manifest_.declarations.back().emulator = split(record[1], ';');
-    } else if (is("test", 5)) {
+    } else {
+      add_about_test(record);
+    }
+  }
+
+  void add_about_test(const Strings& record) {
+    const auto is = [&](std::string_view kind, size_t fields) {
+      return record.size() > fields && record[0] == kind && (kind == "test" || !tests_.empty());
+    };
+    if (is("test", 5)) {
       tests_.push_back(
           {record[1], {}, record[2], to_index(record[3], manifest_.directories.size())});
       tests_.back().place = record[4];
       if (!record[5].empty()) tests_.back().shared_from = to_index(record[5], SIZE_MAX);
-    } else if (is("test-command", 1) && !tests_.empty()) {
+    } else if (is("test-command", 1)) {
       tests_.back().command.assign(record.begin() + 1, record.end());
-    } else if (is("test-targets", 0) && !tests_.empty()) {
+    } else if (is("test-targets", 0)) {
       tests_.back().targets.assign(record.begin() + 1, record.end());
-    } else if (is("test-property", 2) && !tests_.empty()) {
+    } else if (is("test-property", 2)) {
       tests_.back().properties.emplace_back(record[1], record[2]);
     } else {
       refuse_manifest();

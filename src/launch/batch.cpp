@@ -2,8 +2,7 @@
 
 #include <utility>
 
-#include "launch/process_log.h"
-#include "launch/verdict.h"
+#include "launch/harness_verdict.h"
 #include "os/environment.h"
 #include "os/files.h"
 
@@ -16,7 +15,7 @@ class BatchRunner {
               const BatchListener& listener, const ProcessRunner& run)
       : job_(job),
         harness_(harness),
-        title_(harness.traits().title),
+        judge_(job, harness.traits().title, batch.size() == 1),
         batch_(batch),
         listener_(listener),
         run_(run) {}
@@ -133,15 +132,17 @@ class BatchRunner {
       }
       if (output == nullptr) output = &no_output;
       judged.emplace_back(&member, output);
-      any_failed =
-          any_failed || judge(member.id, log, ending, output->found).verdict == Verdict::Failed;
+      any_failed = any_failed ||
+                   judge_.outcome(member.id, log, ending, output->found).verdict == Verdict::Failed;
       if (has_the_ending) of_last_case = output;
     }
     // A failed case explains an exit code after the framework's end, but not a crash or a hang.
     const bool has_exited = log.is_complete() && std::holds_alternative<os::Exited>(ending);
     const bool is_explained = any_failed && (of_last_case != nullptr || has_exited);
-    if (batch_.size() > 1 && !judged.empty() && !is_explained)
-      report_stray_fault(log, ending, of_last_case);
+    if (batch_.size() > 1 && !judged.empty() && !is_explained) {
+      if (const auto fault = judge_.stray_fault(log, ending, of_last_case))
+        listener_.on_fault(*fault);
+    }
     std::stable_partition(judged.begin(), judged.end(), [&](const auto& entry) {
       return reported_.count(entry.first->test_name) != 0;
     });
@@ -165,7 +166,7 @@ class BatchRunner {
 
   Outcome outcome_of(const CaseId& id, const ProcessLog& log, const os::Ending& ending,
                      const OutputDigest& output) const {
-    Outcome outcome = judge(id, log, ending, output.found);
+    Outcome outcome = judge_.outcome(id, log, ending, output.found);
     const Outcome* reported = log.outcome_of(id);
     if (reported != nullptr) outcome.seconds = reported->seconds;
     if (outcome.verdict != Verdict::Failed) return outcome;
@@ -174,77 +175,9 @@ class BatchRunner {
     return outcome;
   }
 
-  Outcome judge(const CaseId& id, const ProcessLog& log, const os::Ending& ending,
-                const PatternsFound& found) const {
-    const auto as_if_ended = [&](const os::Ending& so) { return judge_run(job_, {{so, found}}); };
-    const Outcome* reported = log.outcome_of(id);
-    const bool clean = os::exited_with(ending, 0);
-    const bool alone = batch_.size() == 1;
-    const bool hides_failure = (log.is_running(id) && log.has_failure_in_running_case()) ||
-                               (alone && log.has_failure_outside_cases());
-    const bool skips = has_skipped(job_, {ending, found});
-    if (hides_failure && (skips || os::exited_with(ending, job_.skip_code)))
-      return failure(failed_skip(ending));
-    // An ending that another case has caused is neither a skip nor an expected failure of this one.
-    const bool takes_ending =
-        reported == nullptr || (alone && reported->verdict != Verdict::Failed);
-    if (takes_ending && !clean && !log.is_running(id)) {
-      const std::string blame = log.blame_on_other_case();
-      if (!blame.empty()) return failure(cat("the program ", os::describe(ending), blame));
-    }
-    if (reported == nullptr) {
-      if (log.is_complete())
-        return failure("it was planned, but the program did not run it, and " +
-                       os::describe(ending));
-      return clean && !skips ? failure("the program exited with code 0 before the case ended")
-                             : as_if_ended(ending);
-    }
-    if (log.has_failed_group(id) && !job_.xfail)
-      return failure("its suite's set-up or tear-down failed");
-    if (reported->verdict == Verdict::Failed) {
-      if (!job_.xfail) return failure(title_ + " reports a failure");
-      const bool has_own_ending = alone && !clean && !os::exited_with(ending, job_.skip_code);
-      return as_if_ended(has_own_ending ? ending : os::Exited{1});
-    }
-    if (alone && !clean) {
-      ProcessEnd end{ending, found};
-      end.found.skip = false;  // What the case printed does not excuse what came after it.
-      return judge_run(job_, {end});
-    }
-    if (alone && !log.is_complete()) return failure(early_exit());
-    if (reported->verdict == Verdict::Skipped && !found.fail)
-      return {Verdict::Skipped, "SKIPPED: by " + title_};
-    if (reported->verdict == Verdict::Xfailed && !found.fail)
-      return {Verdict::Xfailed, "XFAIL: expected by " + title_};
-    return as_if_ended(os::Exited{0});
-  }
-
-  /// Reports what went wrong outside the process's cases, because that must not pass either.
-  void report_stray_fault(const ProcessLog& log, const os::Ending& ending,
-                          const OutputDigest* of_last_case) const {
-    ProcessEnd end{ending, log.output().found};
-    end.found.pass = true;  // Each case has been held to PASS_MATCH by itself.
-    end.found.skip = of_last_case != nullptr && of_last_case->found.skip;
-    if (const auto fault = fault_in(job_, end)) {
-      listener_.on_fault("outside any case, the program " + *fault + log.blame_on_other_case());
-    } else if (!log.is_complete() && !has_skipped(job_, end)) {
-      listener_.on_fault(early_exit());
-    } else if (log.has_failure_outside_cases()) {
-      listener_.on_fault("outside any case, " + failed_skip(ending));
-    }
-  }
-
-  std::string failed_skip(const os::Ending& ending) const {
-    return cat(title_, " reported a failure before the program ", os::describe(ending));
-  }
-
-  std::string early_exit() const {
-    return cat("the program exited with code 0 before ", title_, " had finished");
-  }
-
   const Job& job_;
   const Harness& harness_;
-  const std::string& title_;
+  const HarnessJudge judge_;
   const Batch& batch_;
   const BatchListener& listener_;
   const ProcessRunner& run_;

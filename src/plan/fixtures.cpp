@@ -1,13 +1,18 @@
 #include "plan/fixtures.h"
 
 namespace gpu_sharding {
+namespace {
 
-void put_fixtures_on_call(Plan& plan, std::set<std::string> required) {
-  struct Server {
-    CasePlan* planned;
-    Strings required;
-  };
-  std::multimap<std::string, Server> servers;
+/// An adopted test that sets a fixture up or cleans it up.
+struct FixtureServer {
+  CasePlan* planned;
+  Strings required;  ///< The fixtures that it needs itself.
+};
+
+/// Returns them by their fixture's name. A declared case that serves a fixture is always on call,
+/// and is put so here.
+std::multimap<std::string, FixtureServer> find_fixture_servers(Plan& plan) {
+  std::multimap<std::string, FixtureServer> servers;
   for (MatrixPlan& part : plan.matrices) {
     for_each_case(
         plan, part,
@@ -18,12 +23,18 @@ void put_fixtures_on_call(Plan& plan, std::set<std::string> required) {
           if (planned.is_on_call) return;
           for (const char* property : {"FIXTURES_SETUP", "FIXTURES_CLEANUP"}) {
             for (const std::string& name : current.listed(property))
-              servers.emplace(name, Server{&planned, current.listed("FIXTURES_REQUIRED")});
+              servers.emplace(name, FixtureServer{&planned, current.listed("FIXTURES_REQUIRED")});
           }
         });
   }
-  if (servers.empty()) return;
+  return servers;
+}
 
+}  // namespace
+
+void put_fixtures_on_call(Plan& plan, std::set<std::string> required) {
+  const auto servers = find_fixture_servers(plan);
+  if (servers.empty()) return;
   for (const MatrixPlan& part : plan.matrices) {
     for_each_case(
         plan, part,

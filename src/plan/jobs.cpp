@@ -59,7 +59,7 @@ std::string working_directory_of(const Case& current, const Manifest& manifest) 
     const std::string own = test->property("WORKING_DIRECTORY").value_or("");
     return own.empty() ? test->folder : own;
   }
-  const std::string typed = option ? current.expand(*option) : "";
+  std::string typed = option ? current.expand(*option) : "";
   if (starts_with(typed, "/")) return typed;
   return cat(manifest.directories[current.matrix().directory].binary_dir, typed.empty() ? "" : "/",
              typed);

@@ -375,7 +375,12 @@ def test_the_modules_that_discover_tests_are_adopted_after_the_levels_target_is_
     # The real module asks the program for no more than its names.
     project.write(
         "c.cpp",
-        "#include <cstdio>\nint main(int, char** v) { if (v[1][0] == '-') std::puts(v[1][7] == 't' ? \"catch one\" : \"\"); }",
+        """
+        #include <cstdio>
+        int main(int, char** v) {
+          if (v[1][0] == '-') std::puts(v[1][7] == 't' ? "catch one" : "");
+        }
+    """,
     )
     project.declare(
         """
