@@ -14,6 +14,7 @@ Verb list_verb() {
         const PlannedTree tree = planned_tree(values);
         const Machine& machine = tree.plan().machine;
         os::print_error(format_errors(machine.warnings));
+        os::print_error(format_errors(tree.suite().late_warnings));
         if (machine.devices.empty()) {
           os::print_error(cat("gpu-sharding: ", machine.description(),
                               "\n    to plan for another machine, pass --target-cc or --device\n"));

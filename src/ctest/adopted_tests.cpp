@@ -21,13 +21,18 @@ bool decides_verdict(const std::string& key) {
 /// Returns the file that CTest would start: in the working directory, in a configuration's folder
 /// there, or on CTest's own `PATH`.
 std::optional<std::string> find_as_ctest_does(const std::string& word, const std::string& directory,
-                                              const std::string& configuration) {
+                                              const CTestRun& run) {
   const std::string path = starts_with(word, "/") ? word : cat(directory, "/", word);
   if (os::is_file(path)) return path;
   const std::string name = path.substr(path.rfind('/'));
-  Strings folders = {cat(os::parent_path(path), "/", configuration)};
+  Strings folders =
+      run.configuration.empty()
+          ? Strings{"Release", "Debug", "MinSizeRel", "RelWithDebInfo", "Deployment", "Development"}
+          : Strings{run.configuration};
+  for (std::string& folder : folders) folder = cat(os::parent_path(path), "/", folder);
   if (!contains(word, "/")) {
-    for (std::string& folder : split(os::variable("PATH").value_or(""), ':'))
+    for (std::string& folder :
+         split(run.search_path.value_or(os::variable("PATH").value_or("")), ':'))
       folders.push_back(std::move(folder));
   }
   for (const std::string& folder : folders) {
@@ -42,7 +47,7 @@ void AdoptedTests::locate(Job& job, Test& test, size_t program_word) const {
   if (!starts_with(job.directory, "/"))
     job.directory = cat(run_.start_directory, "/", job.directory);
   const std::string word = job.processes[0].command.at(program_word);
-  const auto found = find_as_ctest_does(word, job.directory, run_.configuration);
+  const auto found = find_as_ctest_does(word, job.directory, run_);
   const std::string program = found.value_or(os::absolute_path(word, job.directory));
   for (Process& process : job.processes) process.command[program_word] = program;
   if (found) return;
@@ -51,7 +56,7 @@ void AdoptedTests::locate(Job& job, Test& test, size_t program_word) const {
   required += (required.empty() ? "" : ";") + replace_all(program, ";", "\\;");
 }
 
-Test& AdoptedTests::keep(const ProjectTest& original, Test test) {
+AdoptedTests::Entry& AdoptedTests::keep(const ProjectTest& original, Test test) {
   test.name = original.name;
   auto& own = test.adopted.emplace();
   for (size_t at = 0; at < original.shared_from.value_or(original.properties.size()); ++at) {
@@ -61,65 +66,83 @@ Test& AdoptedTests::keep(const ProjectTest& original, Test test) {
                              (key == "_BACKTRACE_TRIPLES" && !run_.invocation.lists_as_json);
     if (!is_needless) own.push_back(original.properties[at]);
   }
-  return tests_.emplace_back(&original, std::move(test)).second;
+  return entries_.emplace_back(Entry{&original, std::move(test)});
 }
 
 void AdoptedTests::add(const Case& current, Job job, Test given) {
-  Test& test = keep(*current.adopted(), std::move(given));
-  auto& properties = test.properties;
+  Entry& entry = keep(*current.adopted(), std::move(given));
+  auto& properties = entry.test.properties;
   for (const auto& [key, value] : current.options().properties) {
     if (!is_list_property(key) && !current.option_decides(key)) properties.erase(key);
   }
   properties["WORKING_DIRECTORY"] = job.directory;
   if (const auto seconds = std::exchange(job.timeout, std::nullopt))
     properties["TIMEOUT"] = format_number(*seconds);
-  if (!job.is_judged_by_ctest()) {
-    auto& own = *test.adopted;
-    own.erase(std::remove_if(own.begin(), own.end(),
-                             [](const auto& property) { return decides_verdict(property.first); }),
-              own.end());
-    properties["SKIP_RETURN_CODE"] = cat(kSkipExitCode);
-  } else if (current.options().skip_code && current.option_decides("SKIP_RETURN_CODE")) {
+  if (current.options().skip_code && current.option_decides("SKIP_RETURN_CODE"))
     properties["SKIP_RETURN_CODE"] = cat(*current.options().skip_code);
-  }
-  test.arguments = job_to_arguments(job);
-  test.arguments.insert(test.arguments.begin(), "run");
+  entry.job = std::move(job);
 }
 
 void AdoptedTests::add_disabled(const Case& current, const Strings& labels) {
   const ProjectTest& original = *current.adopted();
-  Test& test = keep(original, {"", {}, labels, true});
+  Test& test = keep(original, {"", {}, labels, true}).test;
   test.command = original.command;
   test.properties["WORKING_DIRECTORY"] =
       original.property("WORKING_DIRECTORY").value_or(original.folder);
   if (original.property("DISABLED")) test.properties["DISABLED"] = "TRUE";
 }
 
-// CTest gives a property to all the earlier tests of that name too. So of twins the disabled ones
-// come first, and only the last asks for devices.
-Tests AdoptedTests::finish() {
-  std::sort(tests_.begin(), tests_.end(),
-            [](const auto& a, const auto& b) { return a.first < b.first; });
+// CTest gives a property to all the earlier tests of that name too. So the disabled ones come
+// first, the last asks for the most devices that any needs, and one judge serves them all.
+Tests AdoptedTests::finish_twins(const std::vector<Entry*>& twins) {
+  const bool is_judged_by_ctest = std::all_of(twins.begin(), twins.end(), [](const Entry* entry) {
+    return !entry->job || entry->job->is_judged_by_ctest();
+  });
   Tests tests;
-  std::map<std::string_view, std::vector<size_t>> places;
-  for (auto& [original, test] : tests_) {
-    places[original->name].push_back(tests.size());
-    tests.push_back(std::move(test));
+  // A request such as `1,gpus:100` is longer than one for fewer slots.
+  std::tuple<size_t, size_t, std::string> largest;
+  for (Entry* entry : twins) {
+    Test& test = tests.emplace_back(std::move(entry->test));
+    if (!entry->job) continue;
+    Job& job = *entry->job;
+    if (auto groups = test.properties.extract("RESOURCE_GROUPS"))
+      largest = std::max(
+          largest, {job.devices ? job.devices->count : 0, groups.mapped().size(), groups.mapped()});
+    job.adoption.value().is_judged_by_ctest = is_judged_by_ctest;
+    if (!is_judged_by_ctest) test.properties["SKIP_RETURN_CODE"] = cat(kSkipExitCode);
+    test.arguments = job_to_arguments(job);
+    test.arguments.insert(test.arguments.begin(), "run");
   }
-  for (const auto& [name, twins] : places) {
-    Tests sorted;
-    for (const size_t at : twins) sorted.push_back(std::move(tests[at]));
-    std::stable_partition(sorted.begin(), sorted.end(),
-                          [](const Test& test) { return test.disabled; });
-    bool has_request = false;
-    for (size_t at = twins.size(); at-- > 0;) {
-      auto& properties = sorted[at].properties;
-      if (has_request) properties.erase("RESOURCE_GROUPS");
-      has_request = has_request || properties.count("RESOURCE_GROUPS") != 0;
-      if (twins.size() == 1 && properties["WORKING_DIRECTORY"] == run_.directory)
-        properties.erase("WORKING_DIRECTORY");
-      tests[twins[at]] = std::move(sorted[at]);
-    }
+  for (Test& test : tests) {
+    auto& own = test.adopted.value();
+    const auto is_for_launcher = [&](const auto& property) {
+      return !is_judged_by_ctest && decides_verdict(property.first);
+    };
+    own.erase(std::remove_if(own.begin(), own.end(), is_for_launcher), own.end());
+  }
+  std::stable_partition(tests.begin(), tests.end(), [](const Test& test) { return test.disabled; });
+  if (const std::string& groups = std::get<2>(largest); !groups.empty())
+    tests.back().properties["RESOURCE_GROUPS"] = groups;
+  return tests;
+}
+
+Tests AdoptedTests::finish() {
+  std::map<const ProjectTest*, Entry*> in_order;
+  for (Entry& entry : entries_) in_order.emplace(entry.original, &entry);
+  std::map<std::string_view, std::pair<std::vector<size_t>, std::vector<Entry*>>> by_name;
+  size_t place = 0;
+  for (const auto& [original, entry] : in_order) {
+    by_name[original->name].first.push_back(place++);
+    by_name[original->name].second.push_back(entry);
+  }
+  Tests tests(entries_.size());
+  for (const auto& [name, twins] : by_name) {
+    Tests finished = finish_twins(twins.second);
+    auto& properties = finished[0].properties;
+    if (finished.size() == 1 && properties["WORKING_DIRECTORY"] == run_.directory)
+      properties.erase("WORKING_DIRECTORY");
+    for (size_t at = 0; at < finished.size(); ++at)
+      tests[twins.first[at]] = std::move(finished[at]);
   }
   return tests;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "ctest/ctest_run.h"
 #include "ctest/test.h"
 #include "plan/case.h"
@@ -24,10 +26,17 @@ class AdoptedTests {
   Tests finish();
 
  private:
-  Test& keep(const ProjectTest& original, Test test);
+  struct Entry {
+    const ProjectTest* original;
+    Test test;
+    std::optional<Job> job = {};  ///< A disabled test has none.
+  };
+
+  Entry& keep(const ProjectTest& original, Test test);
+  static Tests finish_twins(const std::vector<Entry*>& twins);
 
   const CTestRun& run_;
-  std::vector<std::pair<const ProjectTest*, Test>> tests_;
+  std::deque<Entry> entries_;
 };
 
 }  // namespace gpu_sharding

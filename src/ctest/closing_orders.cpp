@@ -11,6 +11,14 @@ bool tests_a_gpu_here(const Plan& plan, const CasePlan& planned) {
   return planned.on_gpu && !plan.skip_of(planned) && !planned.serves_fixture;
 }
 
+/// The orders travel in a variable, which has no room for many names.
+std::string write_names(const Json& names, const std::string& folder) {
+  const std::string text = names.dump();
+  std::string path = cat(folder, "/levels/", hash_text(text) / 2);
+  os::write_file(path, text);
+  return path;
+}
+
 }  // namespace
 
 std::string orders_to_text(const ClosingOrders& orders) {
@@ -21,7 +29,8 @@ std::string orders_to_text(const ClosingOrders& orders) {
                            {"excuses_empty_run", orders.excuses_empty_run},
                            {"needs_gpu_pass", orders.needs_gpu_pass},
                            {"levels_file", orders.levels_file},
-                           {"complaint", orders.complaint}})
+                           {"complaint", orders.complaint},
+                           {"fixtures_file", orders.fixtures_file}})
       .dump();
 }
 
@@ -34,7 +43,8 @@ ClosingOrders orders_from_text(std::string_view text) {
           json.at("excuses_empty_run").boolean(),
           json.at("needs_gpu_pass").boolean(),
           json.find_string("levels_file"),
-          json.find_string("complaint")};
+          json.find_string("complaint"),
+          json.find_string("fixtures_file")};
 }
 
 void add_closing_test(Tests& tests, Strings labels) {
@@ -81,10 +91,24 @@ std::string write_levels(const Plan& plan, const std::string& folder) {
           }
         });
   }
-  const std::string text = Json(Json::Array(levels.begin(), levels.end())).dump();
-  std::string path = cat(folder, "/levels/", hash_text(text) / 2);
-  os::write_file(path, text);
-  return path;
+  return write_names(Json::Array(levels.begin(), levels.end()), folder);
+}
+
+std::optional<std::string> write_adopted_fixtures(const Tests& tests, const std::string& folder) {
+  Json::Array names;
+  for (const Test& test : tests) {
+    if (test.adopted && !test.disabled && test.serves_fixture())
+      names.emplace_back(test.members[0].name);
+  }
+  return names.empty() ? std::nullopt : std::optional(write_names(names, folder));
+}
+
+Strings adopted_fixtures(const ClosingOrders& orders) {
+  if (!orders.fixtures_file) return {};
+  const Json json = Json::parse(os::read_file(*orders.fixtures_file));
+  Strings names;
+  for (const Json& name : json.array()) names.push_back(name.string());
+  return names;
 }
 
 bool covers_a_level(const std::string& levels_file, const Strings& names) {

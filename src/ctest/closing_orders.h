@@ -18,6 +18,8 @@ struct ClosingOrders {
   std::optional<std::string> levels_file = {};
   /// A reason to fail that is known already, and that no test may have shown.
   std::optional<std::string> complaint = {};
+  /// A file that `write_adopted_fixtures` made.
+  std::optional<std::string> fixtures_file = {};
 };
 
 std::string orders_to_text(const ClosingOrders& orders);
@@ -42,5 +44,10 @@ bool covers_a_level(const Plan& plan, const CaseNumbers& cases,
 std::string write_levels(const Plan& plan, const std::string& folder);
 /// Says whether the names include all those of some level of that file.
 bool covers_a_level(const std::string& levels_file, const Strings& names);
+
+/// Writes the adopted set-ups and clean-ups that CTest may run below `folder`, if there are any,
+/// and returns the file's path. A journal does not have those of other shards and levels.
+std::optional<std::string> write_adopted_fixtures(const Tests& tests, const std::string& folder);
+Strings adopted_fixtures(const ClosingOrders& orders);
 
 }  // namespace gpu_sharding

@@ -32,8 +32,10 @@ struct CTestRun {
   /// Whether CTest allocates the GPUs as resources. Otherwise the project has a scheme of its own,
   /// and locks take their place.
   bool allocates_gpus = true;
-  std::string muting =
-      {};  ///< The script that keeps CTest from loading the adopted tests a second time.
+  /// The script that keeps CTest from loading the adopted tests a second time.
+  std::string muting = {};
+  /// CTest's `PATH`, if the project has scripts that may change it.
+  std::optional<std::string> search_path = {};
 
   std::string logs() const { return start_directory + "/Testing/Temporary"; }
 };

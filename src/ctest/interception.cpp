@@ -78,8 +78,8 @@ std::string recording_script(const std::string& top, const std::string& log) {
              recording_function("add_test", Kind::AddTest),
              recording_function("set_tests_properties", Kind::SetTestsProperties),
              recording_function("set_directory_properties", Kind::SetDirectoryProperties),
-             recording_function("_gpu_sharding_end", Kind::ResourceSpec),
-             cmake_call("subdirs", {top}), "_gpu_sharding_end(\"${CTEST_RESOURCE_SPEC_FILE}\")\n");
+             recording_function("_gpu_sharding_end", Kind::End), cmake_call("subdirs", {top}),
+             "_gpu_sharding_end(\"${CTEST_RESOURCE_SPEC_FILE}\" \"$ENV{PATH}\")\n");
 }
 
 std::vector<InterceptedCall> calls_in_log(std::string_view log) {
@@ -90,7 +90,7 @@ std::vector<InterceptedCall> calls_in_log(std::string_view log) {
     return std::exchange(log, log.substr(end + kFieldEnd.size())).substr(0, end);
   };
   std::vector<InterceptedCall> calls;
-  while (calls.empty() || calls.back().kind != InterceptedCall::Kind::ResourceSpec) {
+  while (calls.empty() || calls.back().kind != InterceptedCall::Kind::End) {
     const auto kind = static_cast<InterceptedCall::Kind>(parse_integer(take()).value_or(0));
     const std::string folder(take());
     InterceptedCall call{kind, folder, !ends_with(take(), "CTestTestfile.cmake"), {}};

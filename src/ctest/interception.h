@@ -10,7 +10,7 @@ namespace gpu_sharding {
 
 /// One call that a script of the project has made.
 struct InterceptedCall {
-  enum class Kind { AddTest, SetTestsProperties, SetDirectoryProperties, ResourceSpec };
+  enum class Kind { AddTest, SetTestsProperties, SetDirectoryProperties, End };
 
   Kind kind;
   std::string folder;  ///< The real path of CTest's current directory.
@@ -22,8 +22,8 @@ struct InterceptedCall {
 /// making them.
 std::string recording_script(const std::string& top, const std::string& log);
 
-/// Reads that log. The last call has the value of `CTEST_RESOURCE_SPEC_FILE`. Throws if it is cut
-/// short.
+/// Reads that log. The last call has the values of `CTEST_RESOURCE_SPEC_FILE` and `PATH`. Throws if
+/// it is cut short.
 std::vector<InterceptedCall> calls_in_log(std::string_view log);
 
 /// Returns the commands after which CTest ignores the calls that add these tests, or set their

@@ -1,5 +1,6 @@
 #include "ctest/own_scheme.h"
 
+#include "base/json.h"
 #include "base/number.h"
 #include "base/regex.h"
 #include "ctest/resources.h"
@@ -39,6 +40,21 @@ bool has_our_form(const std::string& path) {
       .search(replace_all(os::read_user_file(path), "\n", " "));
 }
 
+/// A spec that the project's own tests use may have our form by chance. It then counts its slots in
+/// another unit, such as megabytes, or names the devices otherwise than by their positions.
+bool has_our_meaning(const std::string& path, const Machine& machine) {
+  try {
+    const Json spec = Json::parse(os::read_user_file(path));
+    const Json::Array& devices = spec.at("local").array().at(0).at("gpus").array();
+    return std::all_of(devices.begin(), devices.end(), [&](const Json& device) {
+      return device.at("slots").integer() == kSlots &&
+             has(machine.groups[0].ids, device.at("id").string());
+    });
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
 /// Nothing tells which spec a preset or a dashboard script names, but its text tells whether it may
 /// name one.
 bool may_name_a_spec(const Manifest& manifest, const CTestRun& run) {
@@ -71,8 +87,16 @@ std::optional<std::string> why_spec_is_taken(const Suite& suite, const Machine& 
   if (!typed.empty()) {
     std::string path = os::absolute_path(typed, run.start_directory);
     if (!os::is_file(path)) path = os::absolute_path(typed, os::variable("PWD").value_or("."));
-    if (!os::is_file(path) || has_our_form(path)) return std::nullopt;
-    return cat(typed, " has no ", resource_type(0), " with ", kSlots, " slots");
+    if (!os::is_file(path)) return std::nullopt;
+    if (!has_our_form(path))
+      return cat(typed, " has no ", resource_type(0), " with ", kSlots, " slots");
+    const auto uses_spec = [](const ProjectTest& test) {
+      return !test.listed("RESOURCE_GROUPS").empty();
+    };
+    if (!suite.adopts() || std::none_of(tests.begin(), tests.end(), uses_spec) ||
+        has_our_meaning(path, machine))
+      return std::nullopt;
+    return cat(typed, " does not number the visible GPUs from 0 and give each ", kSlots, " slots");
   }
   if (!suite.adopts() && may_name_a_spec(manifest, run)) return std::nullopt;
   for (const ProjectTest& test : tests) {

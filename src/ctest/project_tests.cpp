@@ -15,7 +15,7 @@ namespace {
 /// Makes the calls as CTest would have.
 class CallPlayer {
  public:
-  explicit CallPlayer(const Manifest& manifest) : manifest_(manifest) {
+  CallPlayer(const Manifest& manifest, size_t start) : manifest_(manifest), start_(start) {
     for (size_t at = 0; at < manifest.directories.size(); ++at)
       directories_.emplace(os::real_path(manifest.directories[at].binary_dir), at);
   }
@@ -24,10 +24,11 @@ class CallPlayer {
     for (InterceptedCall& call : calls) {
       switch (call.kind) {
         case InterceptedCall::Kind::AddTest: add_test(call); break;
-        case InterceptedCall::Kind::SetTestsProperties: set_tests_properties(call.arguments); break;
+        case InterceptedCall::Kind::SetTestsProperties: set_tests_properties(call); break;
         case InterceptedCall::Kind::SetDirectoryProperties: set_directory_properties(call); break;
-        case InterceptedCall::Kind::ResourceSpec:
+        case InterceptedCall::Kind::End:
           survey_.resource_spec = call.arguments.at(0);
+          survey_.search_path = call.arguments.at(1);
           break;
       }
     }
@@ -73,11 +74,19 @@ class CallPlayer {
     survey_.tests.push_back(std::move(test));
   }
 
-  void set_tests_properties(const Strings& words) {
+  bool is_read(const std::optional<size_t>& directory) const {
+    return start_ == 0 || (directory && manifest_.is_within(*directory, start_));
+  }
+
+  /// A call also reaches the earlier tests of that name, if the real CTest reads it.
+  void set_tests_properties(const InterceptedCall& call) {
+    const Strings& words = call.arguments;
+    const bool is_call_read = is_read(folder_at(call.folder).directory);
     const auto names =
         static_cast<size_t>(std::find(words.begin(), words.end(), "PROPERTIES") - words.begin());
     for (size_t name = 0; name < names; ++name) {
       for (const size_t test : by_name_[words[name]]) {
+        if (!is_call_read && is_read(survey_.tests[test].directory)) continue;
         for (size_t at = names + 1; at + 1 < words.size(); at += 2)
           survey_.tests[test].properties.emplace_back(words[at], words[at + 1]);
       }
@@ -121,6 +130,7 @@ class CallPlayer {
   }
 
   const Manifest& manifest_;
+  const size_t start_;
   std::map<std::string, size_t> directories_;  ///< By real path, as are the next.
   std::map<std::string, Folder> folders_;
   std::unordered_map<std::string, std::vector<size_t>> by_name_;
@@ -129,7 +139,7 @@ class CallPlayer {
 
 }  // namespace
 
-ProjectSurvey survey_project(const Manifest& manifest, const std::string& folder,
+ProjectSurvey survey_project(const Manifest& manifest, const std::string& folder, size_t start,
                              const std::string& configuration) {
   const os::TemporaryFolder scratch;
   const std::string log = scratch.path() + "/calls";
@@ -146,7 +156,7 @@ ProjectSurvey survey_project(const Manifest& manifest, const std::string& folder
     throw Error(cat("cannot read the project's tests, because ctest ", os::describe(run.ending),
                     ":\n", trim(run.output)));
 
-  ProjectSurvey survey = CallPlayer(manifest).play(calls_in_log(os::read_file(log)));
+  ProjectSurvey survey = CallPlayer(manifest, start).play(calls_in_log(os::read_file(log)));
   const std::string_view said = trim(run.output);
   survey.other_tests =
       static_cast<size_t>(parse_integer(said.substr(said.rfind(' ') + 1)).value_or(0));

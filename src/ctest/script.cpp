@@ -19,6 +19,7 @@ ClosingOrders closing_orders(const Lineup& lineup, const CTestRun& run,
   ClosingOrders orders{journal, run.folder, run.process, run.invocation.has_stop_time,
                        excuses_empty_run(plan.settings, run.invocation)};
   orders.complaint = lineup.complaint;
+  orders.fixtures_file = write_adopted_fixtures(lineup.tests, run.folder);
   if (lineup.selection.shards.size() < plan.settings.sharding.count || !plan.is_whole)
     return orders;
   if (lineup.is_open) {

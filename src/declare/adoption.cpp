@@ -13,6 +13,13 @@
 namespace gpu_sharding {
 namespace {
 
+/// Returns the nearest of a directory and those above it that CTest does not read, if there is one.
+std::optional<size_t> directory_without_testing(const Manifest& manifest, size_t directory) {
+  std::optional<size_t> at = directory;
+  while (at && manifest.directories[*at].has_testing) at = manifest.directories[*at].parent;
+  return at;
+}
+
 /// Which tests one call asks for.
 class Claim {
  public:
@@ -35,8 +42,26 @@ class Claim {
 
   /// The tests of an unbuilt program have no names yet, so any of them may match.
   bool takes(const ProjectTest& test) const {
-    return test.directory && holds(*test.directory) && !(except_ && except_->search(test.name)) &&
-           (!matching_ || matching_->search(test.name) || test.unbuilt_target());
+    return test.directory && holds(*test.directory) &&
+           (test.unbuilt_target() || matches(test.name));
+  }
+
+  /// Throws if it asks for tests that only a CTest in a directory below the top would find.
+  void require_reach(const Manifest& manifest) const {
+    for (size_t at = 0; at < manifest.directories.size(); ++at) {
+      const Directory& directory = manifest.directories[at];
+      const auto gap = directory_without_testing(manifest, at);
+      if (!holds(at) || !gap || *gap == at) continue;
+      const bool wants = directory.has_test_scripts ||
+                         std::any_of(directory.tests.begin(), directory.tests.end(),
+                                     [&](const std::string& name) { return matches(name); });
+      if (!wants) continue;
+      throw Error(call_.place(),
+                  cat("a ctest at the top never reaches the tests of ", manifest.place_of(at)),
+                  cat("call enable_testing() in ", manifest.place_of(*gap),
+                      ", or at the top before add_subdirectory(); or leave these tests out with "
+                      "DIRECTORY or EXCEPT"));
+    }
   }
 
   [[noreturn]] void refuse(const ProjectTests& tests) const {
@@ -59,13 +84,21 @@ class Claim {
           call_.place(), cat("none of the ", count_of(names.size(), "test"), " matches"),
           suggest(without_anchors(call_.one("MATCHING").value_or("")), names, "the tests are"));
     }
-    throw Error(call_.place(), "there is no test in this directory or below it",
+    throw Error(call_.place(),
+                cat("there is no test in ",
+                    call_.has("DIRECTORY") ? quote(call_.all("DIRECTORY")[0]) : "this directory",
+                    " or below it"),
                 places.empty()
-                    ? "turn the project's tests on, and call enable_testing() before they are added"
+                    ? "call enable_testing() before the tests are added; where they can be turned "
+                      "off, put this call in the same if(), such as if(BUILD_TESTING)"
                     : suggest(call_.one("DIRECTORY").value_or(""), places, "there are tests in"));
   }
 
  private:
+  bool matches(const std::string& name) const {
+    return (!matching_ || matching_->search(name)) && !(except_ && except_->search(name));
+  }
+
   std::optional<Regex> pattern_of(std::string_view keyword) const {
     const auto text = call_.one(keyword);
     if (!text) return std::nullopt;
@@ -88,6 +121,7 @@ bool can_be_adopted(const std::string& name) {
 ProjectTests declared_tests(const Manifest& manifest) {
   ProjectTests tests;
   for (size_t at = 0; at < manifest.directories.size(); ++at) {
+    if (directory_without_testing(manifest, at)) continue;
     for (const std::string& name : manifest.directories[at].tests) {
       tests.push_back({name, {}, "", at});
       tests.back().place = manifest.place_of(at);
@@ -144,7 +178,6 @@ Adoptions share_out_tests(const std::vector<const Arguments*>& calls, const Mani
     if (claim != claims.end() && can_be_adopted(test.name)) owners.emplace(test.name, &*claim);
   }
   Adoptions adoptions;
-  bool has_unbuilt = false;
   for (const ProjectTest& test : tests) {
     const auto owner = owners.find(test.name);
     if (owner == owners.end() || !test.directory) {
@@ -154,16 +187,21 @@ Adoptions share_out_tests(const std::vector<const Arguments*>& calls, const Mani
     }
     adoptions.tests[&owner->second->call()].push_back(&test);
     adoptions.adopted_names.push_back(test.name);
-    has_unbuilt = has_unbuilt || test.unbuilt_target();
+    adoptions.has_unbuilt = adoptions.has_unbuilt || test.unbuilt_target();
   }
-  adoptions.plain_tests = (manifest.tests ? tests.size() : manifest.other_tests.size()) -
-                          adoptions.adopted_names.size();
+  adoptions.plain_tests =
+      (manifest.tests || !calls.empty() ? tests.size() : manifest.other_tests.size()) -
+      adoptions.adopted_names.size();
 
   ErrorCollector errors;
   for (const Claim& claim : claims) {
     auto& own = adoptions.tests[&claim.call()];
-    const bool may_get_more = manifest.tests ? has_unbuilt : may_discover_tests(claim, manifest);
-    if (own.empty() && !may_get_more) errors.attempt([&] { claim.refuse(tests); });
+    const bool may_get_more =
+        manifest.tests ? adoptions.has_unbuilt : may_discover_tests(claim, manifest);
+    errors.attempt([&] {
+      claim.require_reach(manifest);
+      if (own.empty() && !may_get_more) claim.refuse(tests);
+    });
     if (!manifest.tests) own.clear();
   }
   errors.throw_if_any();

@@ -10,6 +10,7 @@ struct Adoptions {
   /// Each call has an entry, which is empty until the manifest has the tests.
   std::map<const Arguments*, std::vector<const ProjectTest*>> tests;
   Strings adopted_names;
+  bool has_unbuilt = false;
   size_t plain_tests = 0;
   std::set<std::string> plain_fixtures;
 };

@@ -50,7 +50,11 @@ class SuiteBuilder {
       errors_.attempt([&] { suite_.matrices.push_back(build_matrix(entry.first, entry.second)); });
     }
     errors_.throw_if_any();
+    const size_t earlier_warnings = suite_.warnings.size();
     if (!variants_of_directory) group_doubts_.report(suite_.warnings);
+    if (std::any_of(suite_.matrices.begin(), suite_.matrices.end(),
+                    [](const Matrix& matrix) { return matrix.is_listed_late; }))
+      note_late_warnings(earlier_warnings);
     Strings& names = adoptions_.adopted_names;
     names.insert(names.end(), manifest_.other_tests.begin(), manifest_.other_tests.end());
     label_matrices(suite_.matrices, names);
@@ -197,6 +201,11 @@ class SuiteBuilder {
     if (const auto found = matrices_.find(name); found != matrices_.end()) return found->second;
     Strings known = matrix_names();
     for (const auto& entry : groups_) known.push_back(entry.first);
+    if (has(manifest_.other_tests, name)) {
+      throw Error(call.place(), cat(quote(name), " is a test of the project's own, and no matrix"),
+                  cat("name the gpu_sharding_adopt() that takes it, with WHEN \"name == ",
+                      Value::of_string(name).source(), "\""));
+    }
     throw Error(call.place(), cat("unknown matrix ", quote(name)),
                 suggest(name, known, "the matrices are"));
   }
@@ -287,6 +296,8 @@ class SuiteBuilder {
     matrix.levels.resize(settings_.levels.size());
     Definitions derived;
     add_axes(matrix, derived, calls);
+    matrix.may_adopt_more = matrix.adopted && adoptions_.has_unbuilt;
+    const size_t earlier_warnings = suite_.warnings.size();
 
     const bool has_ranks = add_ranks_parameter(matrix, derived, calls_with_options(calls));
 
@@ -305,7 +316,13 @@ class SuiteBuilder {
         [&] { matrix.options = read_options(defaults_and_own_call(*calls.own), context); });
     add_configuration_rule(matrix, *calls.own, context);
     add_rules(matrix, calls.rules, context);
+    if (matrix.is_listed_late) note_late_warnings(earlier_warnings);
     return matrix;
+  }
+
+  void note_late_warnings(size_t first) {
+    for (size_t at = first; at < suite_.warnings.size() && !adoptions_.has_unbuilt; ++at)
+      suite_.late_warnings.push_back(suite_.warnings[at]);
   }
 
   void add_rules(Matrix& matrix, std::vector<const Arguments*>& rules, const Context& context) {

@@ -136,6 +136,8 @@ class ManifestReader {
       manifest_.generated_files.push_back(record[1]);
     } else if (is("others", 2)) {
       add_others(std::move(record));
+    } else if (is("untested", 1)) {
+      manifest_.directories[to_index(record[1], manifest_.directories.size())].has_testing = false;
     } else if (is("ctest", 1)) {
       manifest_.ctest = record[1];
     } else if (is("emulator", 1) && !manifest_.declarations.empty()) {

@@ -20,6 +20,7 @@ struct Directory {
   std::string source_dir = {};
   Strings tests = {};             ///< The names that it gives to `add_test`.
   bool has_test_scripts = false;  ///< Its `TEST_INCLUDE_FILES` may discover further tests.
+  bool has_testing = true;        ///< Without it, CTest reads neither it nor those below it.
 };
 
 /// A recorded call, with what CMake's generate step made of its arguments.

@@ -200,6 +200,7 @@ struct Matrix {
   std::optional<HarnessCases> harness;
   /// If it adopts tests, those are the rows of its only axis. They belong to the manifest.
   std::optional<std::vector<const ProjectTest*>> adopted;
+  bool may_adopt_more = false;  ///< A program whose tests are discovered is not built.
 
   /// Whether a program lists the matrix's cases when CTest starts. Until then, or if listing fails,
   /// the matrix has no cases.
@@ -227,6 +228,8 @@ struct Suite {
   /// They are sorted by name, so that the order of declarations decides nothing.
   std::vector<Matrix> matrices;
   std::vector<Error> warnings;
+  /// Those of them that concern cases which are listed late, and that configuring may not see.
+  std::vector<Error> late_warnings;
   /// These count the project's own tests, as far as they are known.
   size_t plain_tests = 0;
   size_t adopted_tests = 0;

@@ -1,5 +1,7 @@
 #include "expr/lint.h"
 
+#include <set>
+
 #include "base/suggest.h"
 
 namespace gpu_sharding {
@@ -60,12 +62,28 @@ void Linter::check_pair(const Node& name, const Node& literal) {
   }
 }
 
+void Linter::check_item(const Node& literal, const Node& name) {
+  if (literal.kind != Node::Kind::Literal || name.kind != Node::Kind::Parameter ||
+      !literal.value.is_string() || found_ > kMostWarnings)
+    return;
+  const Parameter& parameter = parameters_[name.slot];
+  std::set<std::string> items;
+  for (const Cell& cell : parameter.cells) {
+    if (!cell.value.has_items() || cell.value.has_item(literal.value)) return;
+    for (const Value& item : cell.value.items()) items.insert(item.text());
+  }
+  if (items.empty()) return;
+  warn(literal.span, cat(parameter.name, " never has ", literal.value.source()),
+       suggest(literal.value.string(), {items.begin(), items.end()}, "its items are"));
+}
+
 void Linter::check_comparison(const Node& comparison) {
   for (size_t i = 0; i < comparison.operators.size(); ++i) {
     const Node& left = comparison.children[i];
     const Node& right = comparison.children[i + 1];
     const Operator op = comparison.operators[i];
     if (op == Operator::In || op == Operator::NotIn) {
+      check_item(left, right);
       if (!right.value.has_items()) continue;
       for (const Node& item : right.children) check_pair(left, item);
     } else if (op == Operator::Equal || op == Operator::NotEqual || op == Operator::Is ||

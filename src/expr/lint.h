@@ -27,6 +27,8 @@ class Linter {
   static constexpr size_t kMostWarnings = 5;
 
   void check_pair(const Node& name, const Node& literal);
+  /// Warns if no value of a parameter of tuples has the string that is looked for in it.
+  void check_item(const Node& literal, const Node& name);
   bool ever_has(size_t parameter, const Value& value);
   void warn(Span span, std::string message, std::string hint);
 

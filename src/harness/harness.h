@@ -47,6 +47,7 @@ struct AssertionFailed {};
 /// The framework has put this text into its report instead of printing it. It counts as output.
 struct TextReported {
   std::string text;
+  bool is_caption = false;  ///< We say it about a case, so no pattern is searched for in it.
 };
 /// The framework began to run cases, and the process ended before the framework did.
 struct FrameworkCutShort {

@@ -39,8 +39,9 @@ struct Adoption {
   /// ends just as the test does. Otherwise it applies the rules, and then the job's own options.
   bool is_judged_by_ctest = true;
   Strings variables = {};  ///< The names of the variables that CTest sets for the test.
-  std::optional<std::string> timeout_signal =
-      {};  ///< CTest sends it to the launcher, and means the test.
+  /// CTest sends it to the launcher, and means the test.
+  std::optional<std::string> timeout_signal = {};
+  bool has_own_gpus = false;  ///< It counts as a GPU test, although it is given no device.
 };
 
 /// A program with its arguments, and the changes to its environment.

@@ -12,7 +12,7 @@ namespace {
 os::Ending run_as_ctest_would(const Job& job, const Sink& take) {
   os::Supervision supervision{std::nullopt, [&](size_t, std::string_view piece) { take(piece); }};
   supervision.leave_background = true;
-  supervision.linger = 1;  // Recent releases of CTest wait this long.
+  supervision.awaits_output = true;
   supervision.shared_signal = job.adoption.value().timeout_signal;
   return os::run_one(command_of_rank(job, 0), supervision);
 }

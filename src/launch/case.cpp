@@ -25,7 +25,7 @@ std::optional<std::string> why_variant_cannot_run(const Job& job) {
 
 Outcome run_case(const Job& job, const Sink& print) {
   if (const auto reason = why_variant_cannot_run(job)) return failure(*reason);
-  if (!job.harness) return run_processes(job, print);
+  if (!job.harness) return run_processes(job, print).outcome;
   const Harness& harness = harness_named(*job.harness);
   const Batch batch = {{job.name, job.case_id.value_or("")}};
   if (job.ranks) return run_harness_ranks(job, harness, batch, print);

@@ -20,7 +20,8 @@ class HarnessRanks {
   }
 
   Outcome run(const Sink& print) {
-    Outcome outcome = run_processes(job_to_start(), [&](std::string_view piece) {
+    const Job started = job_to_start();
+    auto [outcome, ends] = run_processes(started, [&](std::string_view piece) {
       print(piece);
       hand_to_logs(piece);
     });
@@ -30,6 +31,12 @@ class HarnessRanks {
         const std::string mark = cat(kRankMark, rank, "] ");
         print(cat(mark, replace_all(lines, "\n", "\n" + mark), "\n"));
       });
+    }
+    if (outcome.verdict == Verdict::Skipped && has_ended_in_any_rank()) {
+      // What the case printed does not excuse what came after it.
+      for (ProcessEnd& end : ends)
+        end.found.skip = end.found.skip && os::exited_with(end.ending, 0);
+      outcome = judge_run(started, ends);
     }
     if (harness_.traits().speaks_in_report) outcome = held_to_patterns(std::move(outcome));
     return held_to_reports(std::move(outcome));
@@ -66,6 +73,12 @@ class HarnessRanks {
       if (rank < logs_.size()) logs_[rank].add_output(text.substr(close + 2));
     }
     if (line_.size() < kLongestHeld) line_ += piece;
+  }
+
+  bool has_ended_in_any_rank() const {
+    return std::any_of(logs_.begin(), logs_.end(), [&](const ProcessLog& log) {
+      return log.outcome_of(batch_[0].id) != nullptr;
+    });
   }
 
   /// Judges again by all that the ranks have said, in their reports too.

@@ -22,10 +22,15 @@ size_t own_rank(size_t ranks) {
 }
 
 Json result_to_json(const ProcessEnd& result) {
-  Json::Object members = {
-      {"pass", result.found.pass},   {"fail", result.found.fail},
-      {"xfail", result.found.xfail}, {"expression", result.found.fail_expression},
-      {"skip", result.found.skip},   {"objection", result.found.objection}};
+  Json::Object members = {{"pass", result.found.pass},
+                          {"fail", result.found.fail},
+                          {"xfail", result.found.xfail},
+                          {"expression", result.found.fail_expression},
+                          {"skip", result.found.skip}};
+  if (result.stock) {
+    members.emplace_back("stock", static_cast<int>(result.stock->verdict));
+    members.emplace_back("stock_reason", result.stock->reason);
+  }
   if (const auto* e = std::get_if<os::Exited>(&result.ending))
     members.emplace_back("code", e->code);
   if (const auto* e = std::get_if<os::Signalled>(&result.ending))
@@ -39,7 +44,9 @@ ProcessEnd result_from_json(const Json& json) {
   ProcessEnd result{
       os::Stopped{},
       {json.at("pass").boolean(), json.at("fail").boolean(), json.at("xfail").boolean(),
-       json.find_string("expression"), json.at("skip").boolean(), json.find_string("objection")}};
+       json.find_string("expression"), json.at("skip").boolean()}};
+  if (const Json* verdict = json.find("stock"))
+    result.stock = {static_cast<Verdict>(verdict->integer()), json.find_string("stock_reason")};
   if (const Json* code = json.find("code"))
     result.ending = os::Exited{static_cast<int>(code->integer())};
   if (const Json* signal = json.find("signal")) result.ending = os::Signalled{signal->string()};
@@ -49,7 +56,7 @@ ProcessEnd result_from_json(const Json& json) {
 
 }  // namespace
 
-Outcome run_with_mpi(const Job& job, const Sink& print) {
+JudgedRun run_with_mpi(const Job& job, const Sink& print) {
   const os::TemporaryFolder folder;
   // The case's variables may be meant for mpiexec, as OMPI_MCA_* are.
   os::Command command{job.mpiexec.value().command(job.ranks.value_or(1)),
@@ -74,10 +81,12 @@ Outcome run_with_mpi(const Job& job, const Sink& print) {
     }
     explained = explained || fault_in(job, results[rank]) || has_skipped(job, results[rank]);
   }
-  if (explained || (silent.empty() && os::exited_with(ending, 0))) return judge_run(job, results);
-  return failure(
-      cat("mpiexec ", os::describe(ending),
-          silent.empty() ? "" : ", and these ranks gave no result: " + join(silent, ", ")));
+  if (explained || (silent.empty() && os::exited_with(ending, 0)))
+    return {judge_run(job, results), results};
+  return {
+      failure(cat("mpiexec ", os::describe(ending),
+                  silent.empty() ? "" : ", and these ranks gave no result: " + join(silent, ", "))),
+      results};
 }
 
 bool run_mpi_rank(const std::string& folder, const Sink& print) {

@@ -8,7 +8,7 @@
 namespace gpu_sharding {
 
 /// Runs all the job's ranks under mpiexec, and judges them together.
-Outcome run_with_mpi(const Job& job, const Sink& print);
+JudgedRun run_with_mpi(const Job& job, const Sink& print);
 
 /// Runs one rank, as `gpu-sharding rank`. Returns false if mpiexec should stop the other ranks.
 bool run_mpi_rank(const std::string& folder, const Sink& print);

@@ -13,8 +13,6 @@ struct PatternsFound {
   /// The first item of `FAIL_REGULAR_EXPRESSION` that was found.
   std::optional<std::string> fail_expression = {};
   bool skip = false;
-  /// Why the properties of an adopted test fail it, if its exit code does not say so.
-  std::optional<std::string> objection = {};
 };
 
 /// Says whether the verdict depends on what the job prints.

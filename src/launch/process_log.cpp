@@ -37,6 +37,7 @@ bool ProcessLog::follow_report(const Sink& show) {
   reader_->follow_report([&](const Event& event) {
     if (const auto* reported = std::get_if<TextReported>(&event)) {
       if (std::exchange(has_printed_half_line_, false)) add_reported_text("\n", show);
+      if (reported->is_caption) return add_caption(reported->text, show);
       add_reported_text(reported->text, show);
     } else {
       apply(event);
@@ -66,6 +67,12 @@ void ProcessLog::add_reported_text(std::string_view text, const Sink& show) {
   if (show) show(text);
   keep_text(text);
   read_up_to(kLatestOffset);
+}
+
+void ProcessLog::add_caption(std::string_view text, const Sink& show) {
+  if (show) show(text);
+  excerpt_.add(text);
+  if (running_) running_excerpt_.add(text);
 }
 
 bool ProcessLog::has_made_progress(size_t events_before) const {

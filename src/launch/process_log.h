@@ -73,6 +73,7 @@ class ProcessLog {
 
   void keep_text(std::string_view text);
   void add_reported_text(std::string_view text, const Sink& show);
+  void add_caption(std::string_view text, const Sink& show);
   bool has_made_progress(size_t events_before) const;
   void apply(const Event& event);
   void begin_case(const CaseBegan& began);

@@ -7,11 +7,12 @@
 
 namespace gpu_sharding {
 
-Outcome run_processes(const Job& job, const Sink& print) {
+JudgedRun run_processes(const Job& job, const Sink& print) {
   if (job.mpiexec) return run_with_mpi(job, print);
   std::vector<size_t> ranks(job.ranks.value_or(1));
   std::iota(ranks.begin(), ranks.end(), 0);
-  return judge_run(job, run_ranks(job, ranks, print));
+  const std::vector<ProcessEnd> ends = run_ranks(job, ranks, print);
+  return {judge_run(job, ends), ends};
 }
 
 }  // namespace gpu_sharding

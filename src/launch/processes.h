@@ -1,11 +1,10 @@
 #pragma once
 
-#include "job/job.h"
-#include "job/outcome.h"
+#include "launch/verdict.h"
 
 namespace gpu_sharding {
 
 /// Runs the job's one process, its ranks or its `mpiexec`, and judges by endings and output alone.
-Outcome run_processes(const Job& job, const Sink& print);
+JudgedRun run_processes(const Job& job, const Sink& print);
 
 }  // namespace gpu_sharding

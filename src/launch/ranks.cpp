@@ -4,6 +4,8 @@
 
 #include "harness/registry.h"
 #include "launch/stock_verdict.h"
+#include "os/environment.h"
+#include "settings/table.h"
 
 namespace gpu_sharding {
 namespace {
@@ -41,8 +43,8 @@ class Transcript {
   }
 
   ProcessEnd end_with(const os::Ending& ending) {
-    const ProcessEnd end{ending, search_.finish()};
-    return stock_ ? stock_->translated(end) : end;
+    return {ending, search_.finish(),
+            stock_ ? std::optional(stock_->rule_on(ending)) : std::nullopt};
   }
 
  private:
@@ -60,16 +62,32 @@ class Transcript {
   bool mid_line_ = false;
 };
 
+/// A `ctest` that the case starts must not take this run's shard for its own, or it would leave out
+/// cases that no other shard runs. Within an adopted test, its results are no part of this run.
+Strings marks_of_outer_settings(const Job& job, const Process& process) {
+  Strings marks;
+  for (const std::string& name :
+       job.adoption ? Strings{"SHARD", "RESULTS", "RUN", "RERUN"} : Strings{"SHARD"}) {
+    const Setting& setting = *find_setting(name);
+    const auto value = os::variable(setting.variable());
+    if (value && !has(process.environment, cat(setting.variable(), "=", *value)))
+      marks.push_back(cat(setting.outer_variable(), "=", *value));
+  }
+  return marks;
+}
+
 }  // namespace
 
 os::Command command_of_rank(const Job& job, size_t rank) {
   Process process = job.process_of(rank);
   // Any command may be a test framework's program. With the framework's sharding variables it would
   // run only part of its cases and pass, so they are removed.
+  Strings changes = marks_of_outer_settings(job, process);
   for (const Harness* harness : all_harnesses()) {
     const Strings& unwanted = harness->traits().sharding_variables;
-    process.environment.insert(process.environment.begin(), unwanted.begin(), unwanted.end());
+    changes.insert(changes.end(), unwanted.begin(), unwanted.end());
   }
+  process.environment.insert(process.environment.begin(), changes.begin(), changes.end());
   return {process.command,     process.environment,     job.directory, "",
           job.inherits_output, job.adoption.has_value()};
 }
@@ -85,6 +103,7 @@ std::vector<ProcessEnd> run_ranks(const Job& job, const std::vector<size_t>& ran
   os::Supervision supervision{job.timeout,
                               [&](size_t i, std::string_view piece) { transcripts[i].add(piece); }};
   supervision.leave_background = job.sets_up_fixture || job.adoption;
+  supervision.awaits_output = job.adoption.has_value();
   if (job.adoption) supervision.shared_signal = job.adoption->timeout_signal;
   supervision.on_end = [&](size_t i, const os::Ending& ending) -> std::optional<double> {
     if (ranks.size() == 1) return std::nullopt;

@@ -42,6 +42,7 @@ Attempt Recorder::attempt_of(const BatchMember& member, Outcome outcome, double 
   if (auto& seconds = attempt.outcome.seconds) seconds = to_tenths_of_milliseconds(*seconds);
   if (job_.visibility) attempt.visible = join(job_.visibility->devices, ",");
   if (job_.devices) attempt.gpus = job_.devices->count;
+  if (job_.adoption && job_.adoption->has_own_gpus) attempt.gpus = 1;
   attempt.programs = programs_;
   if (attempt.outcome.verdict == Verdict::Failed) {
     attempt.outcome.output = attempt.outcome.output.value_or("");

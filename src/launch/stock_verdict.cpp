@@ -26,13 +26,13 @@ void StockJudge::add(std::string_view piece) {
 
 // A process that did not exit always fails. Otherwise a skip beats everything, a pattern that must
 // be found takes the place of the exit code, and WILL_FAIL turns the result around.
-StockJudge::Ruling StockJudge::rule_on(const os::Ending& ending) {
+StockRuling StockJudge::rule_on(const os::Ending& ending) {
   if (!std::holds_alternative<os::Exited>(ending)) return {Verdict::Failed};
   if (const auto pattern = skip_.finish())
     return {Verdict::Skipped, cat("its output matches SKIP_REGULAR_EXPRESSION ", quote(*pattern))};
   if (rules_.skip_code && os::exited_with(ending, *rules_.skip_code)) return {Verdict::Skipped};
 
-  Ruling ruling{os::exited_with(ending, 0) ? Verdict::Passed : Verdict::Failed};
+  StockRuling ruling{os::exited_with(ending, 0) ? Verdict::Passed : Verdict::Failed};
   if (const auto pattern = fail_.finish()) {
     ruling = {Verdict::Failed, fail_expression_fault(*pattern)};
   } else if (pass_.finish()) {
@@ -51,16 +51,6 @@ Outcome StockJudge::judge(const os::Ending& ending) {
   const std::string words = os::describe(ending) + (reason ? ", and " + *reason : "");
   if (verdict == Verdict::Failed) return failure(words);
   return {verdict, verdict == Verdict::Skipped ? "SKIPPED: " + words : ""};
-}
-
-ProcessEnd StockJudge::translated(ProcessEnd end) {
-  const auto [verdict, reason] = rule_on(end.ending);
-  if (verdict == Verdict::Failed && !reason) return end;
-  if (verdict == Verdict::Skipped) end.found.skip = true;
-  if (verdict == Verdict::Failed)
-    end.found.objection = cat(os::describe(end.ending), ", and ", *reason);
-  end.ending = os::Exited{0};
-  return end;
 }
 
 }  // namespace gpu_sharding

@@ -17,21 +17,11 @@ class StockJudge {
   /// Takes the next piece of the process's output.
   void add(std::string_view piece);
 
-  /// Returns the outcome, if the output ends here.
+  /// Both take the output to end here. A job's options can be applied on top of the ruling.
+  StockRuling rule_on(const os::Ending& ending);
   Outcome judge(const os::Ending& ending);
 
-  /// Returns an end that has this outcome by the launcher's own rules, so that a job's options can
-  /// be applied on top.
-  ProcessEnd translated(ProcessEnd end);
-
  private:
-  struct Ruling {
-    Verdict verdict;
-    std::optional<std::string> reason = {};  ///< There is none if the ending itself is the reason.
-  };
-
-  Ruling rule_on(const os::Ending& ending);
-
   const StockRules& rules_;
   Strings passing_;
   Strings failing_;

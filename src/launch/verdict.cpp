@@ -127,6 +127,7 @@ std::string fail_expression_fault(const std::string& pattern) {
 
 bool has_skipped(const Job& job, const ProcessEnd& result) {
   if (result.found.fail) return false;
+  if (result.is_ruled(Verdict::Skipped)) return true;
   if (result.found.skip && has_exited_by_itself(result.ending)) return true;
   const bool is_expected = (job.xfail && has(job.xfail->exit_codes, job.skip_code)) ||
                            (job.expected_exit && has(job.expected_exit->codes, job.skip_code));
@@ -137,14 +138,17 @@ std::optional<std::string> fault_in(const Job& job, const ProcessEnd& result) {
   if (has_skipped(job, result)) return std::nullopt;
   const std::string ending = os::describe(result.ending);
   const bool stopped = std::holds_alternative<os::Stopped>(result.ending);
-  const bool ended_well = stopped || has_passing_exit(job, result.ending);
+  const bool is_excused =
+      result.is_ruled(Verdict::Skipped) || (result.is_ruled(Verdict::Passed) && !job.expected_exit);
+  const bool ended_well = stopped || is_excused || has_passing_exit(job, result.ending);
   if (job.fail_match && result.found.fail &&
       (ended_well || os::exited_with(result.ending, job.skip_code)))
     return cat(ending, ", but its output matches FAIL_MATCH ", quote(*job.fail_match));
   if (!ended_well && job.expected_exit)
     return cat(ending, ", but EXPECT_EXIT is ", describe_exit(*job.expected_exit));
+  if (result.is_ruled(Verdict::Failed) && result.stock->reason)
+    return cat(ending, ", and ", *result.stock->reason);
   if (!ended_well) return ending;
-  if (result.found.objection) return result.found.objection;
   if (const auto& expression = result.found.fail_expression)
     return cat(ending, ", but ", fail_expression_fault(*expression));
   if (job.pass_match && !result.found.pass && !stopped)

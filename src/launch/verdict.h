@@ -5,10 +5,25 @@
 
 namespace gpu_sharding {
 
+/// What the properties of an adopted test make of its process.
+struct StockRuling {
+  Verdict verdict;
+  std::optional<std::string> reason = {};  ///< There is none if the ending itself is the reason.
+};
+
 /// How one process of a case ended, and which of the job's patterns its output had.
 struct ProcessEnd {
   os::Ending ending = os::Stopped{};
   PatternsFound found = {};
+  std::optional<StockRuling> stock = {};
+
+  bool is_ruled(Verdict verdict) const { return stock && stock->verdict == verdict; }
+};
+
+/// How each rank of a job ended, and the outcome that follows.
+struct JudgedRun {
+  Outcome outcome;
+  std::vector<ProcessEnd> ends;
 };
 
 /// Returns a failure whose note gives this reason.

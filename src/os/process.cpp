@@ -19,8 +19,8 @@ namespace {
 /// pipe, for a signal, and for the deadline. Signals arrive through a descriptor, so a child's end
 /// cannot slip between a check and the wait.
 ///
-/// A command ends when its process does, and not when its pipe closes, because a background process
-/// may hold the pipe open. The loop ends when every command has ended, the deadline has passed, or
+/// Without `awaits_output`, a command ends when its process does, because a background process may
+/// hold its pipe open. The loop ends when every command has ended, the deadline has passed, or
 /// this process is interrupted. All remaining descendants are then stopped, unless the commands
 /// ended by themselves and `leave_background` is set.
 class Supervisor {
@@ -36,7 +36,6 @@ class Supervisor {
     try {
       for (size_t i = 0; i < commands.size(); ++i) start(i, commands[i]);
       while (!stopping_ && any_running()) wait_for_events();
-      if (!stopping_ && supervision_.linger > 0) linger();
     } catch (...) {
       stop_descendants();
       throw;
@@ -46,6 +45,8 @@ class Supervisor {
 
     std::vector<Ending> endings;
     for (size_t i = 0; i < children_.size(); ++i) {
+      if (is_running(children_[i]) && std::holds_alternative<TimedOut>(ending_at_deadline_))
+        children_[i].ending.reset();
       drain(i);
       endings.push_back(children_[i].ending.value_or(ending_at_deadline_));
     }
@@ -66,17 +67,13 @@ class Supervisor {
     }
   }
 
-  bool any_running() const {
-    return std::any_of(children_.begin(), children_.end(),
-                       [](const Child& child) { return !child.ending; });
+  bool is_running(const Child& child) const {
+    return !child.ending || (supervision_.awaits_output && child.process.output.is_open());
   }
 
-  void linger() {
-    const auto is_open = [](const Child& child) { return child.process.output.is_open(); };
-    deadline_ = elapsed() + supervision_.linger;
-    while (!stopping_ && std::any_of(children_.begin(), children_.end(), is_open))
-      wait_for_events();
-    stopping_ = false;
+  bool any_running() const {
+    return std::any_of(children_.begin(), children_.end(),
+                       [&](const Child& child) { return is_running(child); });
   }
 
   double elapsed() const { return monotonic_seconds() - started_; }

@@ -55,8 +55,8 @@ struct Supervision {
   bool leave_background = false;
   /// Is called at least twenty times a second. If it throws, the commands are stopped.
   std::function<void()> watch = {};
-  /// How many seconds to wait for the output of background processes once the commands have ended.
-  double linger = 0;
+  /// Whether the commands also last for as long as a background process holds their output open.
+  bool awaits_output = false;
   /// If this process is interrupted by the signal of this name, the commands get it too, and a
   /// minute to end.
   std::optional<std::string> shared_signal = {};

@@ -34,12 +34,13 @@ Demand demand_of(const Case& current) {
   constexpr Case::Domain kPercent = {"a number above 0 and at most 100", [](const Value& v) {
                                        return v.number() > 0 && v.number() <= 100;
                                      }};
-  if (current.adopted() != nullptr && current.adopted()->has_own_resources()) return {0, {}, {}};
   const Options& options = current.options();
   Demand demand;
   const auto gpus = current.amount(options.gpus, kCount);
   demand.gpus = gpus ? static_cast<size_t>(*gpus) : ranks_of(current).value_or(1);
   if (demand.gpus == 0) return demand;
+  if (current.adopted() != nullptr && current.adopted()->has_own_resources())
+    return {0, {}, {}, true};
   demand.memory = current.amount(options.memory, kBytes);
   demand.percent = current.amount(options.percent, kPercent);
   return demand;

@@ -9,7 +9,10 @@ struct Demand {
   size_t gpus = 1;
   std::optional<double> memory;   ///< The bytes that it needs on each device.
   std::optional<double> percent;  ///< The share that it needs of each device.
+  /// It is an adopted GPU test that gets its devices by the project's own scheme, and none from us.
+  bool has_own_gpus = false;
 
+  bool is_on_gpu() const { return gpus > 0 || has_own_gpus; }
   /// Says whether the group has enough devices and memory. A device whose memory is unknown counts
   /// as large enough.
   bool fits(const DeviceGroup& group) const;

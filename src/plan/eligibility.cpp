@@ -102,7 +102,7 @@ std::optional<Decision> RuleEvaluator::bar_by_machine(const Case& current) {
     if (mark.arch && mark_applies(mark, current)) result_.archs.push_back(&*mark.arch);
   }
   const auto& own = current.options().arch;
-  if (result_.archs.empty() && own && (!own->inherited || demand_of(current).gpus > 0)) {
+  if (result_.archs.empty() && own && (!own->inherited || demand_of(current).is_on_gpu())) {
     result_.archs.push_back(&*own);
   }
   const bool fits_anything = machine_.basis == Machine::Basis::AnyDevice;

@@ -7,14 +7,13 @@ namespace {
 
 /// Says whether the condition holds for a case, or could on another machine or once more is built.
 bool may_hold(const Condition& condition, const MatrixPlan& part, const Machine& machine) {
-  const Matrix& matrix = *part.matrix;
   const auto reads_device = [](const Node& node) { return starts_with(node.name, "device."); };
-  if (!condition.when || part.cases.empty() || any_node(condition.when->root, reads_device))
+  if (!condition.when || part.cases.empty() || part.matrix->may_adopt_more ||
+      any_node(condition.when->root, reads_device))
     return true;
   Case current(*part.set, machine);
   for (CaseNumber number = 0; number < part.cases.size(); ++number) {
     current.seek(number);
-    if (matrix.adopted && current.adopted()->unbuilt_target()) return true;
     try {
       if (current.satisfies(condition)) return true;
     } catch (const Error&) {

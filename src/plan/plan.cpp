@@ -13,7 +13,7 @@ namespace {
 CasePlan record(const Case& current, const Eligibility& eligibility) {
   CasePlan planned;
   planned.large = eligibility.large;
-  planned.on_gpu = eligibility.demand.gpus > 0;
+  planned.on_gpu = eligibility.demand.is_on_gpu();
   if (eligibility.barred) current.forgive_options();
   planned.serves_fixture = current.serves_fixture();
   if (eligibility.barred) {
@@ -72,9 +72,11 @@ MatrixPlan apply_rules(const std::shared_ptr<const CaseSet>& set, const Machine&
 
 /// Tied cases are one item, so that they share a shard.
 void split_into_shards(Plan& plan, Ties ties) {
-  ties.erase(
-      std::remove_if(ties.begin(), ties.end(), [](const Tie& tie) { return tie[0]->levels == 0; }),
-      ties.end());
+  for (Tie& tie : ties) {
+    const auto is_idle = [](const CasePlan* member) { return member->levels == 0; };
+    tie.erase(std::remove_if(tie.begin(), tie.end(), is_idle), tie.end());
+  }
+  ties.erase(std::remove(ties.begin(), ties.end(), Tie()), ties.end());
   std::set<const CasePlan*> tied;
   for (const Tie& tie : ties) tied.insert(tie.begin(), tie.end());
   std::vector<CasePlan*> selected;
@@ -87,8 +89,11 @@ void split_into_shards(Plan& plan, Ties ties) {
     }
   }
   for (const Tie& tie : ties) {
-    items.push_back({scramble(tie[0]->name_hash), 0, tie[0]->levels});
-    for (const CasePlan* member : tie) items.back().cost += member->cost;
+    items.push_back({scramble(tie[0]->name_hash), 0, 0});
+    for (const CasePlan* member : tie) {
+      items.back().cost += member->cost;
+      items.back().levels |= member->levels;
+    }
   }
   const std::vector<uint32_t> shards = assign_shards(items, plan.settings.sharding.count);
   for (size_t i = 0; i < selected.size(); ++i) selected[i]->shard = shards[i];
@@ -146,8 +151,8 @@ Plan make_plan(const Suite& suite, Machine machine, Settings settings, const Cas
     errors.attempt(
         [&] { plan.matrices.push_back(apply_rules(set_of(matrix), plan.machine, plan.settings)); });
   errors.throw_if_any();
-  const Ties ties = find_ties(plan);
-  sample_with_ties(ties, [&] { sample_pools(plan); });
+  const TiedTests ties = find_ties(plan);
+  sample_with_ties(ties.in_levels, [&] { sample_pools(plan); });
   std::vector<size_t> group_use(plan.machine.groups.size());
   for (MatrixPlan& part : plan.matrices) {
     errors.attempt([&] {
@@ -157,7 +162,7 @@ Plan make_plan(const Suite& suite, Machine machine, Settings settings, const Cas
     });
   }
   errors.throw_if_any();
-  if (plan.settings.sharding.count > 1) split_into_shards(plan, ties);
+  if (plan.settings.sharding.count > 1) split_into_shards(plan, ties.in_shards);
   put_fixtures_on_call(plan, suite.plain_fixtures);
   plan.fingerprint = fingerprint_of(plan);
   return plan;

@@ -53,6 +53,9 @@ Tally tally_of(const Plan& plan) {
         count_test(tally, planned, plan.runs_in_some_shard(planned));
     }
   }
+  // Tests with GPUs of their own are not barred there, but say nothing for the others.
+  if (plan.machine.groups.empty() && plan.machine.basis != Machine::Basis::AnyDevice)
+    tally.fitting_gpu_cases = 0;
   return tally;
 }
 

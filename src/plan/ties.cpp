@@ -18,64 +18,112 @@ class TieFinder {
     }
   }
 
-  Ties ties() {
-    for (size_t at = 0; at < cases_.size(); ++at) {
-      for (const std::string& name : depends_[at]) {
+  TiedTests ties() {
+    for (size_t at = 0; at < tests_.size(); ++at) {
+      for (const std::string& name : tests_[at].depends) {
         if (const auto other = by_name_.find(name); other != by_name_.end())
           join_sets(at, other->second);
       }
     }
-    for (const auto& [name, fixture] : fixtures_) tie_fixture(fixture);
-    std::map<size_t, Tie> sets;
-    for (size_t at = 0; at < cases_.size(); ++at) {
-      if (!cases_[at]->barred) sets[root_of(at)].push_back(cases_[at]);
+    for (const auto& [name, fixture] : fixtures_) bind_if_need_be(name);
+    std::vector<const Fixture*> without_user;
+    for (const auto& [name, fixture] : fixtures_) {
+      if (!fixture.servers.empty() && !tie_fixture(fixture)) without_user.push_back(&fixture);
     }
-    Ties found;
-    for (auto& [root, tie] : sets) {
-      if (tie.size() > 1) found.push_back(std::move(tie));
-    }
-    return found;
+    TiedTests tied{sets(), {}};
+    for (const Fixture* fixture : without_user) join_sets(fixture->users[0], fixture->servers[0]);
+    tied.in_shards = sets();
+    return tied;
   }
 
  private:
+  struct TiedTest {
+    CasePlan* planned;
+    Strings depends;
+    Strings serves = {};
+    Strings requires_fixtures = {};
+  };
+
   struct Fixture {
     std::vector<size_t> servers;
     std::vector<size_t> users;
+    bool is_bound = false;  ///< It cannot run in just any shard.
   };
 
   void add(const Case& current, CasePlan& planned) {
-    const size_t at = cases_.size();
-    cases_.push_back(&planned);
+    const size_t at = tests_.size();
+    TiedTest& test = tests_.emplace_back(TiedTest{&planned, current.listed("DEPENDS")});
     parents_.push_back(at);
-    depends_.push_back(current.listed("DEPENDS"));
     join_sets(at, by_name_.emplace(current.test_name(), at).first->second);
     if (planned.barred) return;
     for (const char* property : {"FIXTURES_SETUP", "FIXTURES_CLEANUP"}) {
-      for (const std::string& name : current.listed(property))
+      for (const std::string& name : current.listed(property)) {
         fixtures_[name].servers.push_back(at);
+        test.serves.push_back(name);
+      }
     }
-    for (const std::string& name : current.listed("FIXTURES_REQUIRED"))
-      fixtures_[name].users.push_back(at);
+    test.requires_fixtures = current.listed("FIXTURES_REQUIRED");
+    for (const std::string& name : test.requires_fixtures) fixtures_[name].users.push_back(at);
   }
 
-  /// CTest brings a fixture's tests into any shard, but not the other tests that those depend on.
-  /// If there are such, all who require the fixture are tied to it.
-  void tie_fixture(const Fixture& fixture) {
-    if (fixture.servers.empty()) return;
-    const auto is_outside = [&](const std::string& name) {
-      const auto other = by_name_.find(name);
-      return other != by_name_.end() && !has(fixture.servers, other->second) &&
-             !has(fixture.users, other->second);
-    };
-    bool needs_others = false;
+  /// CTest brings a fixture's tests into any shard, with the fixtures that they require, but not
+  /// the other tests that they depend on.
+  void bind_if_need_be(const std::string& name) {
+    for (const size_t server : fixtures_.at(name).servers) {
+      const TiedTest& test = tests_[server];
+      const auto comes_along = [&](const std::string& served) {
+        return served == name || has(test.requires_fixtures, served);
+      };
+      for (const std::string& needed : test.depends) {
+        const auto other = by_name_.find(needed);
+        if (other == by_name_.end()) continue;
+        const Strings& served = tests_[other->second].serves;
+        if (std::none_of(served.begin(), served.end(), comes_along)) return bind(name);
+      }
+    }
+  }
+
+  /// Binds the fixture, and all that need it.
+  void bind(const std::string& name) {
+    for (Strings waiting = {name}; !waiting.empty();) {
+      Fixture& fixture = fixtures_.at(waiting.back());
+      waiting.pop_back();
+      if (std::exchange(fixture.is_bound, true)) continue;
+      for (const size_t user : fixture.users)
+        waiting.insert(waiting.end(), tests_[user].serves.begin(), tests_[user].serves.end());
+    }
+  }
+
+  LevelSet possible_levels(size_t test) const {
+    return tests_[test].planned->pools | tests_[test].planned->levels;
+  }
+
+  /// Ties a bound fixture to all its users, and another to one that no rule keeps out of the
+  /// fixture's levels. Returns false if it has users, but none such.
+  bool tie_fixture(const Fixture& fixture) {
+    LevelSet levels = 0;
     for (const size_t server : fixture.servers) {
       join_sets(server, fixture.servers[0]);
-      needs_others =
-          needs_others || std::any_of(depends_[server].begin(), depends_[server].end(), is_outside);
+      levels |= possible_levels(server);
     }
     for (const size_t user : fixture.users) {
-      if (needs_others || user == fixture.users[0]) join_sets(user, fixture.servers[0]);
+      if (!fixture.is_bound && (levels & ~possible_levels(user)) != 0) continue;
+      join_sets(user, fixture.servers[0]);
+      if (!fixture.is_bound) return true;
     }
+    return fixture.is_bound || fixture.users.empty();
+  }
+
+  Ties sets() {
+    std::map<size_t, Tie> by_root;
+    for (size_t at = 0; at < tests_.size(); ++at) {
+      if (!tests_[at].planned->barred) by_root[root_of(at)].push_back(tests_[at].planned);
+    }
+    Ties found;
+    for (auto& [root, tie] : by_root) {
+      if (tie.size() > 1) found.push_back(std::move(tie));
+    }
+    return found;
   }
 
   size_t root_of(size_t at) {
@@ -88,16 +136,15 @@ class TieFinder {
     parents_[root] = root_of(b);
   }
 
-  std::vector<CasePlan*> cases_;
+  std::vector<TiedTest> tests_;
   std::vector<size_t> parents_;
-  std::vector<Strings> depends_;
   std::map<std::string, size_t> by_name_;
   std::map<std::string, Fixture> fixtures_;
 };
 
 }  // namespace
 
-Ties find_ties(Plan& plan) {
+TiedTests find_ties(Plan& plan) {
   return TieFinder(plan).ties();
 }
 

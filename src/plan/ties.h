@@ -8,10 +8,15 @@ namespace gpu_sharding {
 using Tie = std::vector<CasePlan*>;
 using Ties = std::vector<Tie>;
 
+struct TiedTests {
+  Ties in_levels;
+  Ties in_shards;  ///< Each of the former lies within one of these.
+};
+
 /// Finds the tied tests. `DEPENDS` ties tests, and so does a shared name. A fixture's set-ups and
 /// clean-ups are tied to each other and to one test that requires them, because they may fail if
 /// they run alone.
-Ties find_ties(Plan& plan);
+TiedTests find_ties(Plan& plan);
 
 /// Calls `sample` while each tie is one case in its pools, with the cost of all. Then each tied
 /// test gets the levels of the others.

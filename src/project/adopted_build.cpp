@@ -21,19 +21,33 @@ class AdoptedBuilder {
   }
 
   /// The plan depends on every test, so the programs whose tests are discovered come first.
-  void build(const std::string& level_name) {
-    const Settings settings = gather_planning_settings(tree_.manifest, {{}, configuration_});
-    read_project_tests(tree_, configuration_);
+  void build(const std::string& level) {
     std::set<std::string> targets;
-    for (const ProjectTest& test : tree_.manifest.tests ? *tree_.manifest.tests : ProjectTests()) {
+    for (const ProjectTest& test : read_tests(configuration_)) {
       if (test.is_discovered) add_targets(targets, test);
     }
     if (!targets.empty()) {
       run_cmake(std::exchange(targets, {}));
-      tree_.manifest.tests.reset();
-      read_project_tests(tree_, configuration_);
+      read_tests(configuration_);
     }
+    add_targets_of_level(targets, level);
+    // Without `-C`, CTest lacks the tests that have `CONFIGURATIONS`, and so takes another sample.
+    if (!tree_.manifest.multi_config && !configuration_.empty() && tree_.manifest.tests) {
+      const size_t all = tree_.manifest.tests->size();
+      if (read_tests("").size() != all) add_targets_of_level(targets, level);
+    }
+    if (!targets.empty()) run_cmake(targets);
+  }
 
+ private:
+  ProjectTests read_tests(const std::string& configuration) {
+    tree_.manifest.tests.reset();
+    read_project_tests(tree_, configuration);
+    return tree_.manifest.tests ? *tree_.manifest.tests : ProjectTests();
+  }
+
+  void add_targets_of_level(std::set<std::string>& targets, const std::string& level_name) const {
+    const Settings settings = gather_planning_settings(tree_.manifest, {{}, configuration_});
     const Machine machine = while_configuring(
         make_machine(gather_profile(settings, tree_.manifest, Probing::Cached), settings));
     const Suite suite =
@@ -48,10 +62,8 @@ class AdoptedBuilder {
           [&](const CasePlan& planned) { return is_needed_in_level(plan, planned, level); },
           [&](const Case& current, const CasePlan&) { add_targets(targets, *current.adopted()); });
     }
-    if (!targets.empty()) run_cmake(targets);
   }
 
- private:
   void add_targets(std::set<std::string>& targets, const ProjectTest& test) const {
     const auto& known = tree_.manifest.targets_by_file;
     for (const std::string& file : test.targets) targets.insert(known.at(file));

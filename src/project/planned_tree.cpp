@@ -10,14 +10,13 @@ namespace gpu_sharding {
 PlannedTree::PlannedTree(TreeLocation location, const Settings& settings)
     : location_(std::move(location)) {
   read_generated(location_, settings.configuration);
-  const auto survey = read_project_tests(location_, settings.configuration);
-  is_surveyed_ = survey.has_value();
-  if (survey) resource_spec_ = survey->resource_spec;
+  const bool has_configuration = settings.is_configuration_given || manifest().multi_config;
+  survey_ = read_project_tests(location_, has_configuration ? settings.configuration : "");
   const Machine machine =
       make_machine(gather_profile(settings, manifest(), Probing::Cached), settings);
   suite_ = declare_suite(manifest(), settings,
                          discover_everything(location_.folder, settings.list_timeout, machine));
-  if (survey) suite_.plain_tests += survey->other_tests;
+  if (survey_) suite_.plain_tests += survey_->other_tests;
   plan_ = plan_for(machine, settings);
 }
 
@@ -43,7 +42,7 @@ Plan PlannedTree::plan_for(const Machine& machine, const Settings& settings) con
 std::vector<const ProjectTest*> PlannedTree::doubled_tests() const {
   std::vector<const ProjectTest*> tests;
   for (const MatrixPlan& part : plan_.matrices) {
-    if (!is_surveyed_ || !part.matrix->adopted) continue;
+    if (!survey_ || !part.matrix->adopted) continue;
     for_each_case(
         plan_, part, [](const CasePlan&) { return true; },
         [&](const Case& current, const CasePlan&) { tests.push_back(current.adopted()); });

@@ -20,8 +20,8 @@ class PlannedTree {
   const Manifest& manifest() const { return location_.manifest; }
   const Plan& plan() const { return plan_; }
   const Suite& suite() const { return suite_; }
-  /// Returns the last value that the project's scripts give to `CTEST_RESOURCE_SPEC_FILE`.
-  const std::string& resource_spec() const { return resource_spec_; }
+  /// Returns what the project's scripts tell CTest, if it has any. The manifest has their tests.
+  const std::optional<ProjectSurvey>& survey() const { return survey_; }
   /// Returns the adopted tests that the project's scripts would give to CTest too.
   std::vector<const ProjectTest*> doubled_tests() const;
 
@@ -36,8 +36,7 @@ class PlannedTree {
   TreeLocation location_;
   Suite suite_;
   Plan plan_;
-  std::string resource_spec_;
-  bool is_surveyed_ = false;
+  std::optional<ProjectSurvey> survey_;
 };
 
 }  // namespace gpu_sharding

@@ -21,6 +21,7 @@ class Reconciler {
       last_[attempt.name] = &attempt;
       if (attempt.outcome.verdict == Verdict::Failed) have_failed_.insert(attempt.name);
     }
+    for (std::string& name : adopted_fixtures(orders)) adopted_.insert(std::move(name));
     for (size_t at = 0; journal.roster && at < journal.roster->matrices.size(); ++at) {
       const Roster::Matrix& matrix = journal.roster->matrices[at];
       if (!matrix.is_adopted) continue;
@@ -175,7 +176,8 @@ class Reconciler {
   std::unordered_map<std::string_view, const Attempt*> last_;  ///< Each case's last attempt.
   std::unordered_set<std::string_view> have_failed_;
   std::unordered_set<std::string> tried_;
-  std::set<std::string> adopted_;  ///< The adopted cases that this start is to run.
+  std::set<std::string>
+      adopted_;  ///< The adopted cases that this start is to run, or may run as fixtures.
   Closing closing_;
   std::vector<Record> records_;
 };

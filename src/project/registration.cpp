@@ -140,6 +140,10 @@ class Registrar {
     if (run_.invocation.reruns_failed) prepare_rerun(tree);
     tell_all(notices(tree.plan()));
     tell_all(adoption_notices(tree.suite(), tree.manifest(), settings.levels));
+    if (const auto& survey = tree.survey()) {
+      run_.search_path = survey->search_path;
+      if (!survey->resource_spec.empty()) resource_spec_ = survey->resource_spec;
+    }
     run_.muting = muting_script(tree.doubled_tests());
     std::string script = devices_script(tree);
     try {
@@ -149,15 +153,16 @@ class Registrar {
       stop_asking(error);
       script += tests_script(tree);
     }
-    return {std::move(script), tree.listing_failures()};
+    std::vector<Error> warnings = tree.suite().late_warnings;
+    for (Error& failure : tree.listing_failures()) warnings.push_back(std::move(failure));
+    return {std::move(script), warnings};
   }
 
   std::string devices_script(const PlannedTree& tree) {
     const Plan& plan = tree.plan();
     if (plan.machine.groups.empty()) return "";
     const auto reason =
-        why_spec_is_taken(tree.suite(), plan.machine, tree.manifest(), run_,
-                          tree.resource_spec().empty() ? resource_spec_ : tree.resource_spec());
+        why_spec_is_taken(tree.suite(), plan.machine, tree.manifest(), run_, resource_spec_);
     run_.allocates_gpus = !reason;
     if (!reason) return resource_spec_script(plan.machine, run_.folder);
     if (tally_of(plan).fitting_gpu_cases > 0)
@@ -202,7 +207,7 @@ class Registrar {
   const Manifest manifest_;
   CTestRun run_;
   const Sink& tell_;
-  const std::string resource_spec_;
+  std::string resource_spec_;
   std::optional<SecondCTest> second_;
   std::optional<StartJournal> journal_;  ///< A CTest that only lists its tests has none.
   Programs present_programs_;

@@ -11,6 +11,11 @@ std::string text_of_variable(const std::string& name) {
   return os::variable(name).value_or("");
 }
 
+std::string text_in_environment(const Setting& setting) {
+  const std::string text = text_of_variable(setting.variable());
+  return text == text_of_variable(setting.outer_variable()) ? "" : text;
+}
+
 void refuse_misspelt_variables(const Manifest& manifest) {
   for (const std::string& variable : os::variable_names()) {
     std::string_view name = variable;
@@ -41,14 +46,14 @@ void add_surroundings(Settings& settings, const Manifest& manifest) {
 std::vector<std::pair<const Setting*, std::string>> settings_in_environment() {
   std::vector<std::pair<const Setting*, std::string>> found;
   for (const Setting& setting : all_settings()) {
-    const std::string text = text_of_variable(setting.variable());
+    const std::string text = text_in_environment(setting);
     if (setting.scope == Setting::Scope::Run && !text.empty()) found.emplace_back(&setting, text);
   }
   return found;
 }
 
 std::string results_folder(const Manifest& manifest) {
-  const std::string typed = text_of_variable("GPU_SHARDING_RESULTS");
+  const std::string typed = text_in_environment(*find_setting("RESULTS"));
   if (!typed.empty()) return os::absolute_path(typed, os::variable("PWD").value_or("."));
   const auto cached = manifest.settings.find("RESULTS");
   const bool is_set = cached != manifest.settings.end() && !cached->second.empty();
@@ -63,6 +68,7 @@ Settings gather_settings(const Manifest& manifest, const Overrides& overrides) {
   Settings settings = parse_settings(texts);
   add_surroundings(settings, manifest);
   settings.configuration = overrides.configuration;
+  settings.is_configuration_given = !overrides.configuration.empty();
   if (settings.configuration.empty() && !manifest.configurations.empty()) {
     settings.configuration = manifest.configurations[0];
   }

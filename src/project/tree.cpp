@@ -58,7 +58,7 @@ std::optional<ProjectSurvey> read_project_tests(TreeLocation& tree,
   if (manifest.tests || (manifest.other_tests.empty() && !manifest.has_test_scripts))
     return std::nullopt;
   try {
-    ProjectSurvey survey = survey_project(manifest, tree.folder, configuration);
+    ProjectSurvey survey = survey_project(manifest, tree.folder, tree.directory, configuration);
     manifest.tests = std::make_shared<const ProjectTests>(std::exchange(survey.tests, {}));
     return survey;
   } catch (const Error&) {

@@ -27,6 +27,26 @@ Strings misleading_labels(const Suite& suite, const Strings& levels) {
   return shortened(lines, 4);
 }
 
+Strings broken_dependencies(const Suite& suite, const ProjectTests& tests) {
+  std::map<std::string_view, bool> is_adopted;
+  for (const ProjectTest& test : tests) is_adopted[test.name] = false;
+  for (const Matrix& matrix : suite.matrices) {
+    for (const ProjectTest* test : matrix.adopted.value_or(std::vector<const ProjectTest*>()))
+      is_adopted[test->name] = true;
+  }
+  Strings lines;
+  for (const ProjectTest& test : tests) {
+    for (const std::string& name : test.listed("DEPENDS")) {
+      const auto other = is_adopted.find(name);
+      if (other == is_adopted.end() || other->second == is_adopted[test.name]) continue;
+      lines.push_back(printable(
+          cat(test.name, " DEPENDS on ", name, ", but ", other->second ? test.name : name,
+              " is not adopted, so a level or a shard may part them; adopt both or neither")));
+    }
+  }
+  return shortened(lines, 4);
+}
+
 std::optional<std::string> plain_tests_line(const Suite& suite, const Manifest& manifest) {
   if (suite.matrices.empty()) return std::nullopt;
   const bool may_be_more = !manifest.tests && manifest.has_test_scripts;
@@ -54,6 +74,10 @@ Strings adoption_summary(const Suite& suite, const Manifest& manifest) {
 
 Strings adoption_notices(const Suite& suite, const Manifest& manifest, const Strings& levels) {
   Strings lines = misleading_labels(suite, levels);
+  if (manifest.tests && suite.plain_tests > 0) {
+    for (std::string& line : broken_dependencies(suite, *manifest.tests))
+      lines.push_back(std::move(line));
+  }
   const auto line = plain_tests_line(suite, manifest);
   if (line && manifest.tests && (suite.adopts() || manifest.has_test_scripts))
     lines.push_back(*line);

@@ -78,7 +78,9 @@ class Explainer {
     if (planned_.levels != 0) {
       add_row("shard", cat(planned_.shard + 1, "/", plan_.settings.sharding.count));
     }
-    if (!eligibility_.barred && planned_.on_gpu) {
+    if (eligibility_.demand.has_own_gpus) {
+      add_row("devices", "the test's own, whatever GPUS, PERCENT and MEMORY say");
+    } else if (!eligibility_.barred && planned_.on_gpu) {
       const DeviceGroup& group = plan_.machine.groups[planned_.group];
       add_row("devices", cat(eligibility_.demand.gpus, " x ", group.device.name.value_or("GPU"),
                              ", at ", eligibility_.demand.percent_of(group), "%"));

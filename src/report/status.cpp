@@ -60,6 +60,7 @@ std::string case_status(const Plan& plan, const Case& current, const CasePlan& p
            replace_all(skip_reason(plan, current, planned, eligibility, *skip), "\n", " ");
   }
   if (!planned.on_gpu) return "SELECTED:host";
+  if (eligibility.demand.has_own_gpus) return "SELECTED:own GPUs";
   return "SELECTED:SMs " + join(runnable_archs(plan.machine, eligibility), ",");
 }
 

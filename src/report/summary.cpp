@@ -91,6 +91,16 @@ std::optional<std::string> variants_line(const Plan& plan) {
   return cat(count_of(all, "variant"), ": ", join(levels, ", "));
 }
 
+std::set<std::string> groups_with_late_members(const Plan& plan) {
+  std::set<std::string> groups;
+  for (const MatrixPlan& part : plan.matrices) {
+    for (const LevelRule& rule : part.matrix->levels) {
+      if (rule.group && part.matrix->is_listed_late) groups.insert(*rule.group);
+    }
+  }
+  return groups;
+}
+
 Strings plan_notices(const Plan& plan) {
   Strings lines = shortened(empty_budgets(plan), 4);
   if (plan.settings.timings && !has_a_timed_case(plan, *plan.settings.timings))
@@ -134,6 +144,9 @@ Strings summary_lines(const Plan& plan) {
   }
   if (!late.empty())
     lines.push_back("not counted until ctest lists their cases: " + join(shortened(late, 4), ", "));
+  for (const std::string& group : groups_with_late_members(plan))
+    lines.push_back(
+        cat("the share of the group ", group, " is settled when ctest lists its cases"));
   if (tally.needing_device_facts > 0) {
     lines.push_back(cat("not counted: ", count_of(tally.needing_device_facts, "case"),
                         " that device facts will decide when ctest starts"));

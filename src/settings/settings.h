@@ -40,7 +40,8 @@ struct Settings {
   // These come from the surroundings, and not from a setting.
   std::optional<int64_t> retry;  ///< Which retry the CI service says that this job is, from 1.
   bool in_ci = false;
-  std::string configuration;  ///< What `CONFIGURATIONS` is compared with.
+  std::string configuration;            ///< What `CONFIGURATIONS` is compared with.
+  bool is_configuration_given = false;  ///< It comes from `-C`, and is not only the build's own.
 };
 
 }  // namespace gpu_sharding

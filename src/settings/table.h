@@ -44,6 +44,8 @@ struct Setting {
   Scope scope = Scope::Run;
 
   std::string variable() const { return "GPU_SHARDING_" + name; }
+  /// Within a case, this variable has the value that is only inherited from the case's own run.
+  std::string outer_variable() const { return "_GPU_SHARDING_OUTER_" + name; }
 };
 
 /// The settings are read in this order, because `LEVEL` needs `LEVELS`.

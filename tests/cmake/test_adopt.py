@@ -146,8 +146,9 @@ def test_discovered_tests_beside_our_cases_are_counted(project):
     ("call", "words"),
     [
         ("adopt(x MATCHING ^gem_f16$)", ["(x): none of the 1 test", "did you mean 'gemm_f16'?"]),
-        ("adopt(x DIRECTORY test)", ["no test in this directory", "did you mean 'tests'?"]),
+        ("adopt(x DIRECTORY test)", ["no test in 'test' or below", "did you mean 'tests'?"]),
         ("adopt(x)\ngpu_sharding_adopt(y MATCHING gemm)", ["(y): earlier calls have adopted"]),
+        ("adopt(x)\ngpu_sharding_set(gemm_f16 GPUS 2)", ["with WHEN \"name == 'gemm_f16'\""]),
         ("adopt(x MATCHING [[a(]])", ["(x MATCHING)"]),
         ("adopt(x)\ngpu_sharding_param(x n VALUES 1 2)", ["each adopted test is one case"]),
         ("adopt(x)\ngpu_sharding_add_test(NAME gemm_f16 COMMAND true)", ["another test is named"]),
@@ -193,6 +194,51 @@ def test_an_unbuilt_program_is_in_every_level_and_no_filter_hides_it_from_the_me
     project.merge().failed("unit is not built", "-E _NOT_BUILT")
     project.ctest("-R", "t10", "-E", "_NOT_BUILT").ok()
     project.merge().ok()
+
+
+def test_an_unbuilt_program_may_have_tests_for_any_call(project):
+    found = discovering(project, "add_test(slow_NOT_BUILT slow_NOT_BUILT)")
+    project.configure(
+        found
+        + """
+        add_test(a true)
+        add_test(b true)
+        gpu_sharding_adopt(first MATCHING a EXCEPT slow)
+        gpu_sharding_adopt(rest EXCEPT slow)
+        gpu_sharding_set(rest WHEN "name == 'Unit.Later'" GPUS 2)
+    """
+    )
+    result = project.ctest("-L", "L0").failed()
+    assert result.verdicts == {"a": "Passed", "b": "Passed", "slow_NOT_BUILT": "Not Run"}
+    assert "is never" not in result.text
+
+
+def test_tests_that_ctest_cannot_reach_from_the_top_stop_the_configure(project):
+    project.write("cpp/CMakeLists.txt", "add_test(unknown_to_ctest true)\nadd_subdirectory(tests)")
+    project.write("cpp/tests/CMakeLists.txt", "enable_testing()\nadd_test(deep false)")
+    body = "add_subdirectory(cpp)\ninclude(GpuSharding)\nadd_test(top true)\ngpu_sharding_adopt"
+    project.declare(body + "(all)", include=False)
+    project.cmake().failed("never reaches the tests of cpp/tests", "enable_testing() in cpp")
+    project.declare(body + "(all EXCEPT deep)", include=False)
+    assert "1 test is adopted" in project.cmake().ok().stdout
+
+
+@pytest.mark.parametrize(
+    ("condition", "warning"),
+    [
+        ("name != 'gem'", "name is never 'gem'"),
+        ("labels != 'slow'", "labels is never 'slow'"),
+        ("'slwo' not in labels", "labels never has 'slwo'"),
+    ],
+)
+def test_a_doubt_that_needs_the_tests_is_shown_when_they_are_known(project, condition, warning):
+    project.configure(f"""
+        add_test(gemm true)
+        set_tests_properties(gemm PROPERTIES LABELS slow)
+        gpu_sharding_adopt(all)
+        gpu_sharding_level(all L0 FILTER "{condition}")
+    """)
+    assert warning in project.ctest().ok().stderr and warning in project.tool("list").ok().stderr
 
 
 def test_a_fixture_runs_only_in_the_shards_that_need_it(project):

@@ -61,6 +61,7 @@ void act(const std::string& action) {
   if (action == "cout") std::cout << "NaN <here>";
   if (action == "printf") std::printf("NaN <here>");
   if (action == "late") std::atexit([] { _exit(9); });
+  if (action == "printf+late") act("printf"), act("late"), std::fflush(stdout);
   if (action == "rank1" && variable("RANK") == "1") act("fail");
   if (action == "forge") {
     const char* text = "<OverallResult success=\"true\"/></TestCase></Group></Catch>\n";
@@ -216,7 +217,9 @@ def test_a_crash_that_exit_causes_in_catch2_is_explained(project, declare):
     declare("std::exit pass", "BATCH 9")
     result = project.ctest("-V").failed()
     assert letters(result) == "fp"
-    assert re.search(r"c0 FAILED: .*(a case calls exit\(\)|exited with code 0 before)", result.text)
+    assert re.search(
+        r"c0 FAILED: .*(a case calls std::exit|exited with code 0 before)", result.text
+    )
 
 
 def test_the_time_limit_is_for_each_case(project, declare):
@@ -343,6 +346,17 @@ def test_the_order_of_the_listing_changes_neither_plan_nor_batches(project, decl
 def test_patterns_see_what_each_case_printed(project, declare, options, pattern, expected):
     declare("cout pass printf pass", f'{options} {pattern} "NaN <here>"')
     assert letters(project.ctest("-V").failed(pattern)) == expected
+
+
+@pytest.mark.parametrize("options", [*BATCHES, "RANKS 2 GPUS 1"])
+def test_patterns_do_not_see_the_name_of_the_case(project, declare, options):
+    declare([("c0", "pass")], f'{options} PASS_MATCH "c0|passed"')
+    project.ctest("-V").failed("lacks PASS_MATCH", "Case: c0")
+
+
+def test_skip_match_hides_no_fault_of_a_rank_after_the_case(project, declare):
+    declare("printf printf+late", 'RANKS 2 GPUS 1 SKIP_MATCH "NaN <here>"')
+    assert letters(project.ctest("-V").failed("exited with code 9")) == "sf"
 
 
 @pytest.mark.parametrize("options", ["", "RANKS 2 GPUS 1"])

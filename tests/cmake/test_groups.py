@@ -233,3 +233,21 @@ def test_what_add_test_takes_to_mean_nothing_is_accepted(project):
     project.declare("gpu_sharding_add_test(NAME a COMMAND false PROPERTIES WILL_FAIL $<1:ON>)")
     project.cmake().ok()
     project.ctest().failed("WILL_FAIL can let a case pass")
+
+
+def test_single_tests_do_not_crowd_the_other_members_out_of_a_groups_share(project):
+    result = project.configure("""
+        foreach(i RANGE 1 30)
+          gpu_sharding_add_test(NAME single${i} COMMAND true)
+        endforeach()
+        foreach(i RANGE 1 170)
+          add_test(t${i} true)
+        endforeach()
+        gpu_sharding_adopt(own)
+        gpu_sharding_group(all MATCHING .)
+        gpu_sharding_level(all L0 RATIO 0.1)
+    """)
+    assert "the share of the group all is settled when ctest lists its cases" in result.stdout
+    for seed in range(3):
+        picks = Counter(name[0] for name in level(project, "L0", seed=seed))
+        assert picks["s"] + picks["t"] == 20 and 1 <= picks["s"] <= 8

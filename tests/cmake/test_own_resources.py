@@ -153,3 +153,54 @@ def test_a_test_program_is_listed_with_the_devices_that_its_cases_get(project):
     project.make()
     names = project.ctest(CUDA_VISIBLE_DEVICES="0,1,2,3").ok().verdicts
     assert Counter(name.split("/")[0] for name in names) == {"one": 1, "three": 3, "narrowed": 2}
+
+
+OWN_GPU_TESTS = """
+add_test(NAME grouped COMMAND sh -c "exit $CODE")
+add_test(NAME masked COMMAND sh -c "exit $CODE")
+add_test(host true)
+set_tests_properties(grouped PROPERTIES RESOURCE_GROUPS gpus:1 SKIP_RETURN_CODE 4)
+set_tests_properties(masked PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=1 SKIP_RETURN_CODE 4)
+gpu_sharding_adopt(all)
+gpu_sharding_set(all WHEN "name == 'host'" GPUS 0)
+"""
+
+
+def test_tests_with_gpus_of_their_own_must_not_all_skip(project):
+    project.configure(OWN_GPU_TESTS)
+    project.ctest(CODE="4").failed("every GPU case skipped itself")
+    project.merge().failed()
+    project.ctest(CODE="0").ok()
+    project.merge().ok()
+    assert "the test's own" in project.tool("explain", "masked").ok().stdout
+
+
+def test_tests_with_gpus_of_their_own_have_architectures(project):
+    project.configure(
+        "gpu_sharding_defaults(ARCH 100)"
+        + OWN_GPU_TESTS
+        + """gpu_sharding_set(all WHEN "name == 'masked'" ARCH 90)"""
+    )
+    assert set(project.ctest(CODE="0").ok().verdicts) == {"masked", "host"}
+
+
+def test_tests_with_resources_of_their_own_run_without_a_gpu_but_excuse_no_other(project):
+    project.configure(OWN_GPU_TESTS)
+    assert len(project.ctest(CODE="0", FAKE_NVIDIA="").ok().verdicts) == 3
+    project.configure(OWN_GPU_TESTS + "add_test(needs_one true)")
+    project.ctest(CODE="0", FAKE_NVIDIA="").failed("no_device")
+
+
+@pytest.mark.parametrize(("ids", "slots"), [("01", 16384), ("23", 100)])
+def test_a_spec_that_only_looks_like_ours_is_left_to_the_project(project, ids, slots):
+    path = spec(project, gpus=[{"id": id, "slots": slots} for id in ids])
+    project.env["CUDA_VISIBLE_DEVICES"] = "2,3"
+    project.configure(f"""
+        add_test(own true)
+        set_tests_properties(own PROPERTIES RESOURCE_GROUPS gpus:50)
+        foreach(n RANGE 1 6)
+          add_test(NAME t${{n}} COMMAND {EXCLUSIVE})
+        endforeach()
+        gpu_sharding_adopt(all)
+    """)
+    assert "take turns" in project.ctest("-j8", "--resource-spec-file", path).ok().stderr

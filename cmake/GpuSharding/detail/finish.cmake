@@ -62,6 +62,15 @@ function(_gpu_sharding_record_others directory)
   foreach(child IN LISTS children)
     _gpu_sharding_record_others("${child}")
   endforeach()
+
+  # A directory below this one may have given it a number. The top gets its testing last of all.
+  get_property(number DIRECTORY "${directory}" PROPERTY _gpu_sharding_number)
+  get_directory_property(testing DIRECTORY "${directory}" DEFINITION CMAKE_TESTING_ENABLED)
+  if(number AND NOT testing)
+    set(record "")
+    _gpu_sharding_add_record(record untested "${number}")
+    set_property(GLOBAL APPEND_STRING PROPERTY _gpu_sharding_records "${record}")
+  endif()
 endfunction()
 
 # Makes a ctest that starts in `binary_dir` ask for the plan. The script comes before all others, so

@@ -12,6 +12,7 @@
 #   generated  name of a file from generate.cmake
 #   emulator   the list; for the call before it
 #   others     a directory's add_test() names, its LABELS, its number, its TEST_INCLUDE_FILES
+#   untested   number of a directory in which testing is not enabled
 #   ctest      the program
 #   test       name, folder, number of its directory, place, position of the properties that it
 #              shares; an installed tree has one for each adopted test. After it come its

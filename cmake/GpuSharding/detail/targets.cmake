@@ -80,7 +80,7 @@ function(_gpu_sharding_add_level_target level)
          VERBATIM)
   endif()
   add_custom_target(gpu_sharding_build_${level} ${commands}
-                    COMMENT "Built what level ${level} runs")
+                    COMMENT "Building what level ${level} runs")
   _gpu_sharding_targets_below(programs "${CMAKE_BINARY_DIR}" EXECUTABLE)
   foreach(target IN LISTS programs)
     get_property(file TARGET ${target} PROPERTY OUTPUT_NAME)

@@ -39,7 +39,7 @@ Events Catch2Report::finish() {
   if (running_ && !has_met_signal_) {
     // At exit Catch2 frees the buffer to which it has redirected `std::cout`, which is then
     // flushed.
-    return {FrameworkCutShort{"Catch2 can crash so if a case calls exit(), but not std::_Exit()"}};
+    return {FrameworkCutShort{"Catch2 can crash so if a case calls std::exit, but not std::_Exit"}};
   }
   if (!scanner_.is_whole() || running_ || !failed_assertions_) return {FrameworkCutShort{}};
   if (has_failed_namesake_) {
@@ -86,7 +86,7 @@ void Catch2Report::close(const Path& path) {
     narrator_.say(running_->may_fail ? "FAILED: it should have failed"
                                      : "FAILED: it has no assertion");
   running_.reset();
-  narrator_.say(cat("Case ", verdict_name(ended.outcome.verdict), ": ", name));
+  add(TextReported{cat("Case ", verdict_name(ended.outcome.verdict), ": ", name, "\n"), true});
   finished_.cases.push_back(ended);
   add(ended);
 }
@@ -98,7 +98,7 @@ void Catch2Report::begin_case(const Path& path) {
   running_ = {id, name, path.size(),
               contains(tags, "[!mayfail]") || contains(tags, "[!shouldfail]")};
   add(CaseBegan{id, kLatestOffset});
-  narrator_.say("Case: " + name);
+  add(TextReported{cat("Case: ", name, "\n"), true});
 }
 
 void Catch2Report::read_in_case(RunningCase& running, const Path& path) {

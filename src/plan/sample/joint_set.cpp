@@ -23,10 +23,22 @@ JointSet::JointSet(Matrix& joint, const std::vector<MatrixPlan*>& members) : Cas
   }
   joint.axes.resize(width + 1);
   joint.axes[0].labels.resize(members.size());
-  for (Member& member : members_) {
+  std::optional<size_t> first_single;
+  for (size_t position = 0; position < members_.size(); ++position) {
+    Member& member = members_[position];
+    const Matrix& matrix = member.set->matrix();
+    const bool is_single = member.set->size() == 1;
     member.strands.resize(width);
-    for (size_t at = 0; at < width; ++at)
-      lay(member.strands[at], member.set->matrix(), joint.axes[at + 1]);
+    joint.axes[0].groups.push_back(values_among(joint.axes[0].groups));
+    for (size_t at = 0; at < width; ++at) lay(member.strands[at], matrix, joint.axes[at + 1]);
+    if (!is_single) continue;
+    if (!first_single) first_single = position;
+    const Member& first = members_[*first_single];
+    joint.axes[0].groups.back() = joint.axes[0].groups[*first_single];
+    for (size_t at = 0; at < width; ++at) {
+      std::vector<uint32_t>& groups = joint.axes[at + 1].groups;
+      groups[member.strands[at].first_row] = groups[first.strands[at].first_row];
+    }
   }
 }
 

@@ -8,7 +8,8 @@ namespace gpu_sharding {
 ///
 /// The first axis tells the member. Each further axis has the rows of one axis of every member, one
 /// member after the other, so the tuples that occur are those of the members. An axis with regions
-/// gets a second one for them.
+/// gets a second one for them. The members that have one case count as one value together, or they
+/// would each be worth more than a further case of any other member.
 class JointSet : public CaseSet {
  public:
   /// Fills in the axes of `joint`. It and the members must outlive the set.

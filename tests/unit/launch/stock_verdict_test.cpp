@@ -15,7 +15,7 @@ std::string stock_verdicts(const StockRules& rules, std::string_view output = ""
     const Verdict verdict = judge.judge(ending).verdict;
     Job job;
     job.skip_code = kNoSkipCode;
-    EXPECT_EQ(judge_run(job, {judge.translated({ending})}).verdict, verdict);
+    EXPECT_EQ(judge_run(job, {ProcessEnd{ending, {}, judge.rule_on(ending)}}).verdict, verdict);
     letters += verdict_name(verdict)[0];
   }
   return letters;
