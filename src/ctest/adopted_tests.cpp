@@ -50,6 +50,8 @@ void AdoptedTests::locate(Job& job, Test& test, size_t program_word) const {
   const auto found = find_as_ctest_does(word, job.directory, run_);
   const std::string program = found.value_or(os::absolute_path(word, job.directory));
   for (Process& process : job.processes) process.command[program_word] = program;
+  if (found && !contains(word, "/") && program != cat(job.directory, "/", word))
+    job.adoption.value().found_elsewhere = program;
   if (found) return;
   // A fixture may yet build it.
   std::string& required = test.properties["REQUIRED_FILES"];
@@ -59,12 +61,12 @@ void AdoptedTests::locate(Job& job, Test& test, size_t program_word) const {
 AdoptedTests::Entry& AdoptedTests::keep(const ProjectTest& original, Test test) {
   test.name = original.name;
   auto& own = test.adopted.emplace();
-  for (size_t at = 0; at < original.shared_from.value_or(original.properties.size()); ++at) {
-    const std::string& key = original.properties.at(at).first;
+  for (const auto& property : original.properties) {
+    const std::string& key = property.first;
     // Each property costs CTest a pass over all its tests.
-    const bool is_needless = key == "LABELS" || key == "WORKING_DIRECTORY" ||
+    const bool is_needless = key == "LABELS" || key == "WORKING_DIRECTORY" || key == "DISABLED" ||
                              (key == "_BACKTRACE_TRIPLES" && !run_.invocation.lists_as_json);
-    if (!is_needless) own.push_back(original.properties[at]);
+    if (!is_needless) own.push_back(property);
   }
   return entries_.emplace_back(Entry{&original, std::move(test)});
 }
@@ -76,8 +78,6 @@ void AdoptedTests::add(const Case& current, Job job, Test given) {
     if (!is_list_property(key) && !current.option_decides(key)) properties.erase(key);
   }
   properties["WORKING_DIRECTORY"] = job.directory;
-  if (const auto seconds = std::exchange(job.timeout, std::nullopt))
-    properties["TIMEOUT"] = format_number(*seconds);
   if (current.options().skip_code && current.option_decides("SKIP_RETURN_CODE"))
     properties["SKIP_RETURN_CODE"] = cat(*current.options().skip_code);
   entry.job = std::move(job);
@@ -89,38 +89,62 @@ void AdoptedTests::add_disabled(const Case& current, const Strings& labels) {
   test.command = original.command;
   test.properties["WORKING_DIRECTORY"] =
       original.property("WORKING_DIRECTORY").value_or(original.folder);
-  if (original.property("DISABLED")) test.properties["DISABLED"] = "TRUE";
+}
+
+/// Makes the launcher's command, and leaves to CTest only the properties that it is to apply.
+void AdoptedTests::seal(Entry& entry, bool is_judged_by_ctest, bool is_timed_by_ctest) {
+  Test& test = entry.test;
+  Job& job = entry.job.value();
+  job.adoption.value().is_judged_by_ctest = is_judged_by_ctest;
+  if (!is_judged_by_ctest) test.properties["SKIP_RETURN_CODE"] = cat(kSkipExitCode);
+  if (is_timed_by_ctest) {
+    if (const auto seconds = std::exchange(job.timeout, std::nullopt))
+      test.properties["TIMEOUT"] = format_number(*seconds);
+  } else if (const double own =
+                 parse_float(entry.original->property("TIMEOUT").value_or("")).value_or(0);
+             own > 0 && !job.timeout) {
+    job.timeout = own;
+  }
+  auto& own = test.adopted.value();
+  const auto is_for_launcher = [&](const auto& property) {
+    return (!is_judged_by_ctest && decides_verdict(property.first)) ||
+           (!is_timed_by_ctest && property.first == "TIMEOUT");
+  };
+  own.erase(std::remove_if(own.begin(), own.end(), is_for_launcher), own.end());
+  test.arguments = job_to_arguments(job);
+  test.arguments.insert(test.arguments.begin(), "run");
 }
 
 // CTest gives a property to all the earlier tests of that name too. So the disabled ones come
-// first, the last asks for the most devices that any needs, and one judge serves them all.
-Tests AdoptedTests::finish_twins(const std::vector<Entry*>& twins) {
-  const bool is_judged_by_ctest = std::all_of(twins.begin(), twins.end(), [](const Entry* entry) {
-    return !entry->job || entry->job->is_judged_by_ctest();
-  });
-  Tests tests;
+// first, each leaves out what the next will set, and the last asks for the most devices that any
+// needs. Where options give them different limits or verdicts, the launcher applies those of each.
+Tests AdoptedTests::finish_twins(std::vector<Entry*> twins) {
+  const auto enabled = std::stable_partition(twins.begin(), twins.end(),
+                                             [](const Entry* entry) { return !entry->job; });
+  const bool may_differ =
+      twins.end() - enabled > 1 && std::any_of(enabled, twins.end(), [](const Entry* entry) {
+        return entry->job->timeout || entry->test.properties.count("SKIP_RETURN_CODE") != 0;
+      });
+  const bool is_judged_by_ctest =
+      !may_differ && std::all_of(enabled, twins.end(), [](const Entry* entry) {
+        return entry->job->is_judged_by_ctest();
+      });
   // A request such as `1,gpus:100` is longer than one for fewer slots.
   std::tuple<size_t, size_t, std::string> largest;
-  for (Entry* entry : twins) {
-    Test& test = tests.emplace_back(std::move(entry->test));
-    if (!entry->job) continue;
-    Job& job = *entry->job;
-    if (auto groups = test.properties.extract("RESOURCE_GROUPS"))
-      largest = std::max(
-          largest, {job.devices ? job.devices->count : 0, groups.mapped().size(), groups.mapped()});
-    job.adoption.value().is_judged_by_ctest = is_judged_by_ctest;
-    if (!is_judged_by_ctest) test.properties["SKIP_RETURN_CODE"] = cat(kSkipExitCode);
-    test.arguments = job_to_arguments(job);
-    test.arguments.insert(test.arguments.begin(), "run");
+  for (auto at = enabled; at != twins.end(); ++at) {
+    Entry& entry = **at;
+    if (at + 1 != twins.end()) {
+      auto& own = entry.test.adopted.value();
+      own.resize(own.size() - std::min(own.size(), at[1]->test.adopted.value().size()));
+    }
+    const auto& devices = entry.job.value().devices;
+    if (auto groups = entry.test.properties.extract("RESOURCE_GROUPS"))
+      largest = std::max(largest,
+                         {devices ? devices->count : 0, groups.mapped().size(), groups.mapped()});
+    seal(entry, is_judged_by_ctest, !may_differ);
   }
-  for (Test& test : tests) {
-    auto& own = test.adopted.value();
-    const auto is_for_launcher = [&](const auto& property) {
-      return !is_judged_by_ctest && decides_verdict(property.first);
-    };
-    own.erase(std::remove_if(own.begin(), own.end(), is_for_launcher), own.end());
-  }
-  std::stable_partition(tests.begin(), tests.end(), [](const Test& test) { return test.disabled; });
+  Tests tests;
+  for (Entry* entry : twins) tests.push_back(std::move(entry->test));
   if (const std::string& groups = std::get<2>(largest); !groups.empty())
     tests.back().properties["RESOURCE_GROUPS"] = groups;
   return tests;

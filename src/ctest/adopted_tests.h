@@ -33,7 +33,8 @@ class AdoptedTests {
   };
 
   Entry& keep(const ProjectTest& original, Test test);
-  static Tests finish_twins(const std::vector<Entry*>& twins);
+  static void seal(Entry& entry, bool is_judged_by_ctest, bool is_timed_by_ctest);
+  static Tests finish_twins(std::vector<Entry*> twins);
 
   const CTestRun& run_;
   std::deque<Entry> entries_;

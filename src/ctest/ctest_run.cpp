@@ -1,6 +1,7 @@
 #include "ctest/ctest_run.h"
 
 #include "base/hash.h"
+#include "base/number.h"
 #include "ctest/log.h"
 #include "os/environment.h"
 #include "os/files.h"
@@ -55,6 +56,16 @@ void observe_ctest(CTestRun& run) {
 std::string journal_variable(const CTestRun& run) {
   // One CTest can run several trees.
   return "_GPU_SHARDING_FILE_" + short_hash(hash_text(run.folder));
+}
+
+std::string starter_variable(const CTestRun& run) {
+  return journal_variable(run) + "_CTEST";
+}
+
+// A dashboard script keeps the variable after its tests, but closes their log.
+bool is_within_own_test(const CTestRun& run) {
+  const auto outer = parse_integer(os::variable(starter_variable(run)).value_or(""));
+  return outer && *outer != run.process && find_open_log(static_cast<int>(*outer));
 }
 
 std::string directory_within(const Manifest& manifest, const CTestRun& run) {

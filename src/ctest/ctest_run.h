@@ -46,6 +46,12 @@ void observe_ctest(CTestRun& run);
 /// Returns the name of the environment variable that tells the launcher where the journal is.
 std::string journal_variable(const CTestRun& run);
 
+/// Returns the name of the variable that has the process of the CTest which writes that journal.
+std::string starter_variable(const CTestRun& run);
+
+/// Says whether a test of the same tree has started this CTest.
+bool is_within_own_test(const CTestRun& run);
+
 /// Returns CTest's directory, relative to the top of the tree.
 std::string directory_within(const Manifest& manifest, const CTestRun& run);
 

@@ -67,10 +67,7 @@ class CallPlayer {
                      folder.directory};
     if (folder.directory) test.place = manifest_.place_of(*folder.directory);
     test.is_discovered = call.is_in_script;
-    std::vector<size_t>& twins = by_name_[test.name];
-    if (!twins.empty())
-      survey_.tests[twins.back()].shared_from = survey_.tests[twins.back()].properties.size();
-    twins.push_back(survey_.tests.size());
+    by_name_[test.name].push_back(survey_.tests.size());
     survey_.tests.push_back(std::move(test));
   }
 

@@ -40,7 +40,8 @@ std::string ctest_script(Lineup lineup, const CTestRun& run,
     const Recording recording{journal_variable(run)};
     const bool repeats = lineup.reruns_cases || run.invocation.repeats;
     script = set_variable_code(recording.journal_variable, *journal) +
-             set_variable_code(recording.folder_variable(), run.folder);
+             set_variable_code(recording.folder_variable(), run.folder) +
+             set_variable_code(starter_variable(run), cat(run.process));
     if (repeats) script += set_variable_code(recording.repeats_variable(), "1");
     orders = orders_to_text(closing_orders(lineup, run, *journal));
     if (lineup.closes_by_test) lineup.tests.back().arguments.push_back(std::exchange(orders, {}));

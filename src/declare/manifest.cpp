@@ -80,10 +80,9 @@ std::string test_text(const ProjectTest& test) {
     fields.insert(fields.begin(), kind);
     return record_text(fields);
   };
-  std::string text = record_text({"test", test.name, test.folder, cat(test.directory.value_or(0)),
-                                  test.place, test.shared_from ? cat(*test.shared_from) : ""}) +
-                     with_kind("test-command", test.command) +
-                     with_kind("test-targets", test.targets);
+  std::string text =
+      record_text({"test", test.name, test.folder, cat(test.directory.value_or(0)), test.place}) +
+      with_kind("test-command", test.command) + with_kind("test-targets", test.targets);
   for (const auto& [key, value] : test.properties)
     text += record_text({"test-property", key, value});
   return text;
@@ -151,11 +150,10 @@ class ManifestReader {
     const auto is = [&](std::string_view kind, size_t fields) {
       return record.size() > fields && record[0] == kind && (kind == "test" || !tests_.empty());
     };
-    if (is("test", 5)) {
+    if (is("test", 4)) {
       tests_.push_back(
           {record[1], {}, record[2], to_index(record[3], manifest_.directories.size())});
       tests_.back().place = record[4];
-      if (!record[5].empty()) tests_.back().shared_from = to_index(record[5], SIZE_MAX);
     } else if (is("test-command", 1)) {
       tests_.back().command.assign(record.begin() + 1, record.end());
     } else if (is("test-targets", 0)) {

@@ -16,10 +16,9 @@ struct ProjectTest {
   /// Its directory in the manifest. A test outside the build, or of another tree that uses
   /// GpuSharding, has none, and cannot be adopted.
   std::optional<size_t> directory = {};
-  /// Each property in the order in which it is set. CTest adds up the values of a list.
+  /// Each property in the order in which it is set. CTest adds up the values of a list. Those
+  /// of a later test with the same name are set for this one too, and so end this list.
   std::vector<std::pair<std::string, std::string>> properties = {};
-  /// If a later test has the same name, the properties from this position on were set for both.
-  std::optional<size_t> shared_from = {};
   Strings targets = {};    ///< The files of the build's targets that it names.
   std::string place = {};  ///< The value of the parameter `directory`.
   bool is_discovered = false;

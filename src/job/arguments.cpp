@@ -178,6 +178,8 @@ class JobReader {
       rules.skip_code = number<int>();
     } else if (is("--stock-will-fail")) {
       rules.will_fail = true;
+    } else if (is("--found-elsewhere=")) {
+      job_.adoption->found_elsewhere = rest_;
     } else if (is("--own-gpus")) {
       job_.adoption->has_own_gpus = true;
     } else if (is("--stock-signal=")) {
@@ -206,6 +208,7 @@ void add_adoption_options(Strings& out, const Adoption& adoption) {
   add_each(out, "--stock-skip=", rules.skip_expressions);
   if (rules.skip_code) out.push_back(cat("--stock-skip-code=", *rules.skip_code));
   if (rules.will_fail) out.emplace_back("--stock-will-fail");
+  if (adoption.found_elsewhere) out.push_back("--found-elsewhere=" + *adoption.found_elsewhere);
   if (adoption.has_own_gpus) out.emplace_back("--own-gpus");
   if (adoption.timeout_signal) out.push_back("--stock-signal=" + *adoption.timeout_signal);
   add_each(out, "--stock-variable=", adoption.variables);

@@ -41,6 +41,8 @@ struct Adoption {
   Strings variables = {};  ///< The names of the variables that CTest sets for the test.
   /// CTest sends it to the launcher, and means the test.
   std::optional<std::string> timeout_signal = {};
+  /// The program, if the working directory lacked one of its name. An earlier test may yet make it.
+  std::optional<std::string> found_elsewhere = {};
   bool has_own_gpus = false;  ///< It counts as a GPU test, although it is given no device.
 };
 

@@ -5,6 +5,7 @@
 #include "launch/recorder.h"
 #include "launch/stock_verdict.h"
 #include "os/environment.h"
+#include "os/files.h"
 
 namespace gpu_sharding {
 namespace {
@@ -33,6 +34,17 @@ void restore_stock_environment(Job& job) {
   }
   for (Process& process : job.processes)
     process.environment.insert(process.environment.begin(), changes.begin(), changes.end());
+}
+
+void prefer_program_made_since(Job& job) {
+  const auto& found = job.adoption.value().found_elsewhere;
+  if (!found) return;
+  const std::string made = job.directory + found->substr(found->rfind('/'));
+  if (!os::is_file(made)) return;
+  for (Process& process : job.processes) {
+    const auto word = std::find(process.command.begin(), process.command.end(), *found);
+    if (word != process.command.end()) *word = made;
+  }
 }
 
 os::Ending run_for_ctest(const Job& job, const std::optional<Checker>& checker, const Sink& print) {

@@ -11,6 +11,9 @@ namespace gpu_sharding {
 /// asked for.
 void restore_stock_environment(Job& job);
 
+/// CTest looks for a test's program when the test starts, and in its working directory first.
+void prefer_program_made_since(Job& job);
+
 /// Runs an adopted test that CTest judges, and records the verdict that CTest will give. The output
 /// is passed on whole. Returns how the test ended, which is how the launcher must end.
 os::Ending run_for_ctest(const Job& job, const std::optional<Checker>& checker, const Sink& print);

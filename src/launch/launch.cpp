@@ -150,7 +150,10 @@ class Launcher {
 
 os::Ending launch(Job job, const std::optional<Checker>& checker, const Sink& print) {
   if (job.devices) job.visibility = visibility_for(*job.devices);
-  if (job.adoption) restore_stock_environment(job);
+  if (job.adoption) {
+    restore_stock_environment(job);
+    prefer_program_made_since(job);
+  }
   if (job.is_judged_by_ctest()) return run_for_ctest(job, checker, print);
   std::optional<os::PortLease> lease;
   if (job.ranks) job.port = lease.emplace().port();

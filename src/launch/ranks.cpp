@@ -63,11 +63,12 @@ class Transcript {
 };
 
 /// A `ctest` that the case starts must not take this run's shard for its own, or it would leave out
-/// cases that no other shard runs. Within an adopted test, its results are no part of this run.
+/// cases that no other shard runs. An adopted test must do in every level what it does under stock
+/// CTest, and the results of its `ctest` are no part of this run.
 Strings marks_of_outer_settings(const Job& job, const Process& process) {
   Strings marks;
   for (const std::string& name :
-       job.adoption ? Strings{"SHARD", "RESULTS", "RUN", "RERUN"} : Strings{"SHARD"}) {
+       job.adoption ? Strings{"SHARD", "LEVEL", "RESULTS", "RUN", "RERUN"} : Strings{"SHARD"}) {
     const Setting& setting = *find_setting(name);
     const auto value = os::variable(setting.variable());
     if (value && !has(process.environment, cat(setting.variable(), "=", *value)))

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include <cmath>
+#include <utility>
 
 #include "base/number.h"
 #include "os/descendants.h"
@@ -57,6 +58,7 @@ class Supervisor {
   struct Child {
     Spawned process;
     std::optional<Ending> ending;
+    bool is_reported = false;
   };
 
   void start(size_t index, const Command& command) {
@@ -100,6 +102,7 @@ class Supervisor {
 
     for (size_t i = 0; i < children_.size(); ++i) {
       if (watched[i].revents != 0) forward(i);
+      report_if_ended(i);
     }
     if (supervision_.timeout && supervision_.restarts_clock && supervision_.restarts_clock()) {
       deadline_ = elapsed() + *supervision_.timeout;
@@ -134,7 +137,13 @@ class Supervisor {
   void finish(size_t index, const Ending& ending) {
     drain(index);
     children_[index].ending = ending;
-    const auto patience = supervision_.on_end ? supervision_.on_end(index, ending) : std::nullopt;
+    report_if_ended(index);
+  }
+
+  void report_if_ended(size_t index) {
+    Child& child = children_[index];
+    if (!supervision_.on_end || is_running(child) || std::exchange(child.is_reported, true)) return;
+    const auto patience = supervision_.on_end(index, child.ending.value());
     if (patience && (!deadline_ || elapsed() + *patience < *deadline_ || *patience == 0)) {
       deadline_ = elapsed() + *patience;
       ending_at_deadline_ = Stopped{};

@@ -83,7 +83,8 @@ void add_adoption(Job& job, const Case& current) {
   job.adoption = {std::move(rules), !has_say, test.variables(),
                   test.property("TIMEOUT_SIGNAL_NAME")};
   job.skip_code = kNoSkipCode;
-  job.sets_up_fixture = false;
+  // Stock CTest lets a set-up skip, but not fail.
+  job.sets_up_fixture = job.xfail && !current.listed("FIXTURES_SETUP").empty();
   if (!current.option_decides("TIMEOUT")) job.timeout.reset();
 }
 

@@ -21,7 +21,8 @@ class Reconciler {
       last_[attempt.name] = &attempt;
       if (attempt.outcome.verdict == Verdict::Failed) have_failed_.insert(attempt.name);
     }
-    for (std::string& name : adopted_fixtures(orders)) adopted_.insert(std::move(name));
+    for (std::string& name : adopted_fixtures(orders)) fixtures_.insert(std::move(name));
+    adopted_ = fixtures_;
     for (size_t at = 0; journal.roster && at < journal.roster->matrices.size(); ++at) {
       const Roster::Matrix& matrix = journal.roster->matrices[at];
       if (!matrix.is_adopted) continue;
@@ -83,7 +84,8 @@ class Reconciler {
 
   /// CTest has stopped the test or never started it, and either is a failure of the test's own.
   void add_unrecorded_failure(const std::string& name, const LoggedTest& test) {
-    if (orders_.has_stop_time) return;
+    // After the stop time a case is rather missing, but nothing misses a fixture of another shard.
+    if (orders_.has_stop_time && fixtures_.count(name) == 0) return;
     const std::string note =
         test.failure ? "FAILED: CTest stopped it, as it does at a time limit"
                      : "FAILED: CTest could not start it: a fixture has failed, or its program, "
@@ -178,6 +180,7 @@ class Reconciler {
   std::unordered_set<std::string> tried_;
   std::set<std::string>
       adopted_;  ///< The adopted cases that this start is to run, or may run as fixtures.
+  std::set<std::string> fixtures_;
   Closing closing_;
   std::vector<Record> records_;
 };

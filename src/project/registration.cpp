@@ -6,6 +6,7 @@
 #include "ctest/script.h"
 #include "ctest/second_ctest.h"
 #include "ctest/start_journal.h"
+#include "os/environment.h"
 #include "project/planned_tree.h"
 #include "report/adoption.h"
 #include "report/locate.h"
@@ -98,7 +99,12 @@ class Registrar {
     }
     if (invocation.lists_as_json) run_.line_of = make_line_finder();
     if (invocation.only_lists) return register_tests();
-    journal_.emplace(settings_despite_errors(manifest_), manifest_, run_);
+    Settings settings = settings_despite_errors(manifest_);
+    // Beside the outer run's results, these would pass for the latest run.
+    const std::string outer_journal = os::variable(journal_variable(run_)).value_or("");
+    if (starts_with(outer_journal, settings.results) && is_within_own_test(run_))
+      settings.results = run_.folder + "/nested-results";
+    journal_.emplace(settings, manifest_, run_);
     try {
       return register_tests();
     } catch (const Error& error) {

@@ -20,24 +20,30 @@ bool has_failed(const Attempt* attempt) {
   return attempt->outcome.verdict == Verdict::Failed;
 }
 
+bool reruns_cases(const Attempt& attempt) {
+  return attempt.start->purpose == JournalHeader::Purpose::RerunCases;
+}
+
 bool replaces_attempt(const Attempt& later, const Attempt& earlier) {
   if (later.start == earlier.start) {
     // One start runs a case twice only if it is told to. Equal times mean a copied line.
     return later.start->version == 1 ? later.start->repeats : later.began != earlier.began;
   }
-  return later.start->purpose == JournalHeader::Purpose::RerunCases ||
-         earlier.start->purpose == JournalHeader::Purpose::RerunCases;
+  return reruns_cases(later) || reruns_cases(earlier);
 }
 
 /// Finds a failure that a rerun has replaced without showing the fault to be gone: the case has
 /// since skipped itself, run on another kind of device or under another wrapper, or not run at all.
-const Attempt* lasting_failure(const Attempts& attempts, const Attempts& counting) {
+/// For a case that several shards run, `is_own_rerun` must hold of the later attempt too.
+const Attempt* lasting_failure(
+    const Attempts& attempts, const Attempts& counting,
+    const std::function<bool(const Attempt& later, const Attempt& failed)>& is_own_rerun) {
   for (auto at = attempts.begin(); at != attempts.end(); ++at) {
     const Attempt& failed = **at;
     const auto tries_it_again = [&](const Attempt* later) {
       return later->outcome.verdict != Verdict::Skipped &&
              (later->device == failed.device || !failed.device) &&
-             later->start->wrapper == failed.start->wrapper;
+             later->start->wrapper == failed.start->wrapper && is_own_rerun(*later, failed);
     };
     if (has_failed(&failed) && std::none_of(at + 1, attempts.end(), tries_it_again) &&
         !has(counting, &failed))
@@ -88,7 +94,16 @@ History history_of(const Attempts& attempts, Expected expected,
   std::copy_if(attempts.begin(), attempts.end(), std::back_inserter(history.replaced),
                [&](const Attempt* attempt) { return !has(counting, attempt); });
   if (counting.empty() && expected != Expected::Never) return history;
-  if (const Attempt* failed = lasting_failure(attempts, counting)) {
+  // A fixture that passes for one shard has not mended its failure in another.
+  const auto is_own_rerun = [&](const Attempt& later, const Attempt& failed) {
+    if (expected == Expected::Once || failed.start->version == 1 || shard_ran_again(failed) ||
+        reruns_cases(failed))
+      return true;
+    return (later.start == failed.start ||
+            (reruns_cases(later) && later.start->has_place_of(*failed.start))) &&
+           (!has_failed(&later) || has(counting, &later));
+  };
+  if (const Attempt* failed = lasting_failure(attempts, counting, is_own_rerun)) {
     counting.push_back(failed);
     history.outlasts_rerun = true;
   }

@@ -1,6 +1,7 @@
 """Adopted tests that need each other, across shards and levels."""
 
 import pytest
+from harness import Project
 
 USERS = """
 foreach(i RANGE 1 8)
@@ -69,3 +70,26 @@ def test_depends_between_an_adopted_and_a_plain_test_is_reported(project, plain)
         gpu_sharding_adopt(all EXCEPT {plain})
     """)
     assert f"second DEPENDS on first, but {plain} is not adopted" in project.ctest().ok().stderr
+
+
+@pytest.mark.parametrize("first_is_rerun", [False, True])
+def test_a_fixture_that_failed_in_one_shard_is_not_mended_by_another(project, first_is_rerun):
+    project.configure(
+        """
+        add_test(down sh -c "test -z \\"$BROKEN\\"")
+        set_tests_properties(down PROPERTIES FIXTURES_CLEANUP f)
+    """
+        + USERS.replace("user${i} true", 'user${i} sh -c "test -z \\"$FLAKE\\""')
+    )
+    other = Project(project.folder, build="other")
+    other.cmake().ok()
+    project.ctest(shard="1/2", run="r", BROKEN="1").failed("down")
+    if first_is_rerun:
+        project.ctest("--rerun-failed", shard="1/2", run="r", BROKEN="1").failed("down")
+        other.ctest(shard="2/2", run="r").ok()
+    else:
+        other.ctest(shard="2/2", run="r", FLAKE="1").failed()
+        other.ctest("--rerun-failed", shard="2/2", run="r").ok()
+    project.merge(other.results).failed("down")
+    project.ctest("--rerun-failed", shard="1/2", run="r").ok()
+    project.merge(other.results).ok()

@@ -1,5 +1,7 @@
 """What decides an adopted test's verdict beyond its properties: options, twins and surroundings."""
 
+from datetime import datetime, timedelta
+
 import pytest
 from harness import H100, Project, nvidia
 
@@ -8,10 +10,10 @@ def merged_verdicts(project):
     return {case["name"]: case["verdict"] for case in project.merged()["cases"]}
 
 
-@pytest.mark.parametrize("option", ["", "FAIL_MATCH never"])
+@pytest.mark.parametrize("option", ["", "FAIL_MATCH never", "RANKS 2"])
 def test_a_background_process_counts_for_as_long_as_it_holds_the_output(project, option):
     project.configure(f"""
-        add_test(NAME late_error COMMAND sh -c "(sleep 1.5; echo ERROR) & echo started")
+        add_test(NAME late_error COMMAND sh -c "printf ERR; (sleep 1.5; echo OR) &")
         add_test(NAME late_pass COMMAND sh -c "(sleep 1.5; echo good) &")
         add_test(NAME hangs COMMAND sh -c "sleep 30 &")
         add_test(NAME lets_go COMMAND sh -c "sleep 5 >/dev/null 2>&1 &")
@@ -83,7 +85,10 @@ def test_a_ctest_that_a_case_starts_does_not_take_the_cases_shard(project, tmp_p
 @pytest.mark.parametrize(
     ("command", "property"), [("true", "REQUIRED_FILES /no/such/file"), ("sleep 30", "TIMEOUT 0.5")]
 )
-def test_a_clean_up_that_ctest_adds_and_cannot_finish_fails_the_merge(project, command, property):
+@pytest.mark.parametrize("stop_time", [False, True])
+def test_a_clean_up_that_ctest_adds_and_cannot_finish_fails_the_merge(
+    project, command, property, stop_time
+):
     project.configure(f"""
         add_test(user true)
         add_test(clean {command})
@@ -91,9 +96,58 @@ def test_a_clean_up_that_ctest_adds_and_cannot_finish_fails_the_merge(project, c
         set_tests_properties(clean PROPERTIES FIXTURES_CLEANUP f {property})
         gpu_sharding_adopt(all)
     """)
-    project.ctest("-R", "user").failed("clean")
+    later = (datetime.now() + timedelta(hours=2)).strftime("%H:%M:%S")
+    project.ctest("-R", "user", *["--stop-time", later] * stop_time).failed("clean")
     project.merge().failed("clean")
     assert merged_verdicts(project) == {"user": "passed", "clean": "failed"}
+
+
+def test_a_ctest_that_a_test_starts_does_not_take_the_level(project, tmp_path):
+    (tmp_path / "inner").mkdir()
+    inner = Project(tmp_path / "inner")
+    inner.configure("""
+        add_test(good true)
+        add_test(bad false)
+        gpu_sharding_adopt(all GPUS 0)
+        gpu_sharding_level(all L0 FILTER "name == 'good'")
+    """)
+    project.configure(f"add_test(nested ctest --test-dir {inner.build})\ngpu_sharding_adopt(all)")
+    assert project.ctest(level="L0").verdicts == {"nested": "Failed"}
+
+
+@pytest.mark.parametrize("plain", ["none", "again"])
+def test_a_ctest_that_a_test_starts_in_the_same_tree_is_not_the_latest_run(project, plain):
+    project.configure(f"""
+        add_test(bad false)
+        add_test(good true)
+        add_test(again ctest -R ^good$)
+        gpu_sharding_adopt(all GPUS 0 EXCEPT {plain})
+    """)
+    assert project.ctest().failed().verdicts["again"] == "Passed"
+    project.merge().failed("bad")
+
+
+def test_a_set_up_that_is_expected_to_fail_does_not_let_its_users_run(project):
+    project.configure("""
+        add_test(up false)
+        add_test(user true)
+        set_tests_properties(up PROPERTIES FIXTURES_SETUP f)
+        set_tests_properties(user PROPERTIES FIXTURES_REQUIRED f)
+        gpu_sharding_adopt(all)
+        gpu_sharding_xfail(all WHEN "name == 'up'")
+    """)
+    assert project.ctest().verdicts == {"up": "Failed", "user": "Not Run"}
+
+
+def test_a_program_that_a_fixture_makes_comes_before_one_on_the_path(project):
+    project.configure("""
+        add_test(make cp /bin/false ./echo)
+        add_test(user echo)
+        set_tests_properties(make PROPERTIES FIXTURES_SETUP f)
+        set_tests_properties(user PROPERTIES FIXTURES_REQUIRED f)
+        gpu_sharding_adopt(all)
+    """)
+    assert project.ctest().verdicts == {"make": "Passed", "user": "Failed"}
 
 
 def test_a_configuration_is_the_one_that_ctest_was_given(project):
@@ -147,3 +201,18 @@ class TestTwins:
         rule = """gpu_sharding_set(all WHEN "directory == 'a'" GPUS 2)"""
         self.configure(project, *["add_test(twin ${REPORT})"] * 2, rule)
         assert [r["env"]["CUDA_VISIBLE_DEVICES"] for r in project.reports()] == ["0,1", "0"]
+
+    @pytest.mark.parametrize(
+        ("limited", "rule"),
+        [
+            (0, """gpu_sharding_set(all WHEN "directory == 'b'" TIMEOUT 100)"""),
+            (0, "gpu_sharding_defaults(TIMEOUT 100)"),
+            (1, """gpu_sharding_mark(all WHEN "directory == 'b'" SKIP no)"""),
+        ],
+    )
+    def test_a_rule_for_one_does_not_take_the_time_limit_of_another(self, project, limited, rule):
+        tests = ["add_test(twin sleep 3)", "add_test(twin true)"]
+        tests[limited] += "\nset_tests_properties(twin PROPERTIES TIMEOUT 0.5)"
+        self.configure(project, *tests, rule)
+        project.ctest().failed()
+        assert merged_verdicts(project)["twin"] == "failed"

@@ -14,9 +14,9 @@
 #   others     a directory's add_test() names, its LABELS, its number, its TEST_INCLUDE_FILES
 #   untested   number of a directory in which testing is not enabled
 #   ctest      the program
-#   test       name, folder, number of its directory, place, position of the properties that it
-#              shares; an installed tree has one for each adopted test. After it come its
-#              `test-command`, its `test-targets`, and a `test-property` for each property
+#   test       name, folder, number of its directory, place; an installed tree has one for each
+#              adopted test. After it come its `test-command`, its `test-targets`, and a
+#              `test-property` for each property
 #   end
 
 # Appends a record of the further arguments to the variable `out`.

@@ -74,15 +74,17 @@ TEST(Adoption, EachOfSeveralTestsOfOneNameGetsACaseNameThatNoTestHas) {
 }
 
 TEST(Adoption, AnInstalledManifestKeepsEveryTestWhole) {
-  ProjectTest test{"a;b\n", {cat(kTreeToken, "/p"), "", "x y"},     std::string(kTreeToken),
-                   0,       {{"WILL_FAIL", "ON"}, {"LABELS", "["}}, 1};
+  ProjectTest test{"a;b\n",
+                   {cat(kTreeToken, "/p"), "", "x y"},
+                   std::string(kTreeToken),
+                   0,
+                   {{"WILL_FAIL", "ON"}, {"LABELS", "["}}};
   Manifest manifest = adopting({}, {test});
   manifest.binary_dir = kTreeToken;
   const Manifest read = parse_manifest(manifest_to_text(manifest), "/top");
   ASSERT_TRUE(read.tests && read.tests->size() == 1);
   const ProjectTest& kept = read.tests->front();
-  EXPECT_EQ(std::tie(kept.name, kept.properties, kept.shared_from),
-            std::tie(test.name, test.properties, test.shared_from));
+  EXPECT_EQ(std::tie(kept.name, kept.properties), std::tie(test.name, test.properties));
   EXPECT_EQ(kept.command, (Strings{"/top/p", "", "x y"}));
 }
 
