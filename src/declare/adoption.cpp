@@ -137,6 +137,20 @@ bool may_discover_tests(const Claim& claim, const Manifest& manifest) {
   return false;
 }
 
+void check_claims(const std::vector<Claim>& claims, const Adoptions& adoptions,
+                  const ProjectTests& tests, const Manifest& manifest) {
+  ErrorCollector errors;
+  for (const Claim& claim : claims) {
+    const bool may_get_more =
+        manifest.tests ? adoptions.has_unbuilt : may_discover_tests(claim, manifest);
+    errors.attempt([&] {
+      claim.require_reach(manifest);
+      if (adoptions.tests.at(&claim.call()).empty() && !may_get_more) claim.refuse(tests);
+    });
+  }
+  errors.throw_if_any();
+}
+
 /// Returns a name for each test's case. It is the test's own, unless an earlier test has that.
 Strings case_names(const std::vector<const ProjectTest*>& tests) {
   std::set<std::string> taken;
@@ -178,6 +192,7 @@ Adoptions share_out_tests(const std::vector<const Arguments*>& calls, const Mani
     if (claim != claims.end() && can_be_adopted(test.name)) owners.emplace(test.name, &*claim);
   }
   Adoptions adoptions;
+  for (const Arguments* call : calls) adoptions.tests.try_emplace(call);
   for (const ProjectTest& test : tests) {
     const auto owner = owners.find(test.name);
     if (owner == owners.end() || !test.directory) {
@@ -193,18 +208,10 @@ Adoptions share_out_tests(const std::vector<const Arguments*>& calls, const Mani
       (manifest.tests || !calls.empty() ? tests.size() : manifest.other_tests.size()) -
       adoptions.adopted_names.size();
 
-  ErrorCollector errors;
-  for (const Claim& claim : claims) {
-    auto& own = adoptions.tests[&claim.call()];
-    const bool may_get_more =
-        manifest.tests ? adoptions.has_unbuilt : may_discover_tests(claim, manifest);
-    errors.attempt([&] {
-      claim.require_reach(manifest);
-      if (own.empty() && !may_get_more) claim.refuse(tests);
-    });
-    if (!manifest.tests) own.clear();
+  check_claims(claims, adoptions, tests, manifest);
+  if (!manifest.tests) {
+    for (auto& [call, own] : adoptions.tests) own.clear();
   }
-  errors.throw_if_any();
   return adoptions;
 }
 
