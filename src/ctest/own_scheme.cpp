@@ -33,8 +33,8 @@ bool fits_machine(const Strings& items, const Machine& machine) {
   return true;
 }
 
-/// Looks for a device of our type with at least 100 slots. CTest also reads specs that are no
-/// strict JSON, as with comments, so this goes by the text.
+/// Looks for a device of our type with at least 100 slots. Older CTests read specs that are
+/// no strict JSON, as with comments, so this goes by the text.
 bool has_our_form(const std::string& path) {
   return Regex(R"("gpus"\s*:\s*\[[^]]*"slots"\s*:\s*[0-9]{3})")
       .search(replace_all(os::read_user_file(path), "\n", " "));

@@ -26,6 +26,11 @@ def spec(project, **types):
     return project.write("spec.json", text)
 
 
+def ctest_version():
+    version = subprocess.check_output(["ctest", "--version"], text=True).split()[2]
+    return tuple(map(int, version.split(".")[:2]))
+
+
 def resources(report):
     return {k: v for k, v in report["env"].items() if k.startswith("CTEST_RESOURCE_GROUP_")}
 
@@ -72,7 +77,8 @@ def test_tests_that_ask_for_what_we_lack_run_as_without_a_spec(project, groups, 
 @pytest.mark.parametrize("given_by", ["flag", "variable"])
 def test_a_spec_of_another_form_serves_its_own_tests_and_ours_still_run(project, given_by):
     path = spec(project, cards=[{"id": "7"}], gpus=[{"id": "0"}])
-    path.write_text("// CTest allows a comment.\n" + path.read_text())
+    if ctest_version() <= (3, 25):
+        path.write_text("// Older releases of CTest allow a comment.\n" + path.read_text())
     project.configure(f"""
         {f"set(CTEST_RESOURCE_SPEC_FILE {path})" if given_by == "variable" else ""}
         add_test(NAME own COMMAND ${{REPORT}} own)
@@ -116,8 +122,7 @@ def test_a_spec_that_a_test_generates_is_left_to_the_tests_that_require_it(proje
         {adoption}
         {CASES}
     """)
-    version = subprocess.check_output(["ctest", "--version"], text=True).split()[2]
-    generates = tuple(map(int, version.split(".")[:2])) >= (3, 28)
+    generates = ctest_version() >= (3, 28)
     reports = [r for i in (1, 2, 3) for r in project.reports("-j8", shard=f"{i}/3")]
     own = [resources(r).get("CTEST_RESOURCE_GROUP_0_GPUS") for r in reports if r["args"] == ["own"]]
     assert set(own) == {"id:1,slots:50" if generates else None}
