@@ -42,16 +42,17 @@ bool has_our_form(const std::string& path) {
 
 /// A spec that the project's own tests use may have our form by chance. It then counts its slots in
 /// another unit, such as megabytes, or names the devices otherwise than by their positions.
-bool has_our_meaning(const std::string& path, const Machine& machine) {
+std::optional<std::string> why_meaning_differs(const std::string& path, const Machine& machine) {
   try {
     const Json spec = Json::parse(os::read_user_file(path));
-    const Json::Array& devices = spec.at("local").array().at(0).at("gpus").array();
-    return std::all_of(devices.begin(), devices.end(), [&](const Json& device) {
-      return device.at("slots").integer() == kSlots &&
-             has(machine.groups[0].ids, device.at("id").string());
-    });
-  } catch (const std::exception&) {
-    return false;
+    for (const Json& device : spec.at("local").array().at(0).at("gpus").array()) {
+      if (device.at("slots").integer() != kSlots ||
+          !has(machine.groups[0].ids, device.at("id").string()))
+        return cat("does not number the visible GPUs from 0 and give each ", kSlots, " slots");
+    }
+    return std::nullopt;
+  } catch (const std::exception& error) {
+    return cat("cannot be read as strict JSON with whole slots (", error.what(), ")");
   }
 }
 
@@ -93,10 +94,9 @@ std::optional<std::string> why_spec_is_taken(const Suite& suite, const Machine& 
     const auto uses_spec = [](const ProjectTest& test) {
       return !test.listed("RESOURCE_GROUPS").empty();
     };
-    if (!suite.adopts() || std::none_of(tests.begin(), tests.end(), uses_spec) ||
-        has_our_meaning(path, machine))
-      return std::nullopt;
-    return cat(typed, " does not number the visible GPUs from 0 and give each ", kSlots, " slots");
+    if (!suite.adopts() || std::none_of(tests.begin(), tests.end(), uses_spec)) return std::nullopt;
+    const auto reason = why_meaning_differs(path, machine);
+    return reason ? std::optional(cat(typed, " ", *reason)) : std::nullopt;
   }
   if (!suite.adopts() && may_name_a_spec(manifest, run)) return std::nullopt;
   for (const ProjectTest& test : tests) {

@@ -209,3 +209,14 @@ def test_a_spec_that_only_looks_like_ours_is_left_to_the_project(project, ids, s
         gpu_sharding_adopt(all)
     """)
     assert "take turns" in project.ctest("-j8", "--resource-spec-file", path).ok().stderr
+
+
+def test_a_spec_that_is_no_strict_json_is_left_to_the_project_with_that_reason(project):
+    path = spec(project, gpus=[{"id": "0", "slots": 100}])
+    path.write_text("// A comment.\n" + path.read_text())
+    project.configure("""
+        add_test(own true)
+        set_tests_properties(own PROPERTIES RESOURCE_GROUPS gpus:50)
+        gpu_sharding_adopt(all)
+    """)
+    assert "cannot be read as strict JSON" in project.ctest("-N", "--resource-spec-file", path).text
