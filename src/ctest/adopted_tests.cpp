@@ -68,7 +68,7 @@ AdoptedTests::Entry& AdoptedTests::keep(const ProjectTest& original, Test test) 
                              (key == "_BACKTRACE_TRIPLES" && !run_.invocation.lists_as_json);
     if (!is_needless) own.push_back(property);
   }
-  return entries_.emplace_back(Entry{&original, std::move(test)});
+  return entries_.emplace(&original, Entry{&original, std::move(test)}).first->second;
 }
 
 void AdoptedTests::add(const Case& current, Job job, Test given) {
@@ -151,23 +151,17 @@ Tests AdoptedTests::finish_twins(std::vector<Entry*> twins) {
 }
 
 Tests AdoptedTests::finish() {
-  std::map<const ProjectTest*, Entry*> in_order;
-  for (Entry& entry : entries_) in_order.emplace(entry.original, &entry);
-  std::map<std::string_view, std::pair<std::vector<size_t>, std::vector<Entry*>>> by_name;
-  size_t place = 0;
-  for (const auto& [original, entry] : in_order) {
-    by_name[original->name].first.push_back(place++);
-    by_name[original->name].second.push_back(entry);
-  }
-  Tests tests(entries_.size());
+  std::map<std::string_view, std::vector<Entry*>> by_name;
+  for (auto& [original, entry] : entries_) by_name[original->name].push_back(&entry);
   for (const auto& [name, twins] : by_name) {
-    Tests finished = finish_twins(twins.second);
+    Tests finished = finish_twins(twins);
     auto& properties = finished[0].properties;
     if (finished.size() == 1 && properties["WORKING_DIRECTORY"] == run_.directory)
       properties.erase("WORKING_DIRECTORY");
-    for (size_t at = 0; at < finished.size(); ++at)
-      tests[twins.first[at]] = std::move(finished[at]);
+    for (size_t at = 0; at < twins.size(); ++at) twins[at]->test = std::move(finished[at]);
   }
+  Tests tests;
+  for (auto& [original, entry] : entries_) tests.push_back(std::move(entry.test));
   return tests;
 }
 

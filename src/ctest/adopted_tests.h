@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "ctest/ctest_run.h"
 #include "ctest/test.h"
 #include "plan/case.h"
@@ -37,7 +35,7 @@ class AdoptedTests {
   static Tests finish_twins(std::vector<Entry*> twins);
 
   const CTestRun& run_;
-  std::deque<Entry> entries_;
+  std::map<const ProjectTest*, Entry> entries_;  ///< The addresses are in CTest's order.
 };
 
 }  // namespace gpu_sharding

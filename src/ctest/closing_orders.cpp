@@ -103,11 +103,11 @@ std::optional<std::string> write_adopted_fixtures(const Tests& tests, const std:
   return names.empty() ? std::nullopt : std::optional(write_names(names, folder));
 }
 
-Strings adopted_fixtures(const ClosingOrders& orders) {
+std::set<std::string> adopted_fixtures(const ClosingOrders& orders) {
   if (!orders.fixtures_file) return {};
   const Json json = Json::parse(os::read_file(*orders.fixtures_file));
-  Strings names;
-  for (const Json& name : json.array()) names.push_back(name.string());
+  std::set<std::string> names;
+  for (const Json& name : json.array()) names.insert(name.string());
   return names;
 }
 

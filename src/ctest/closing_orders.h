@@ -48,6 +48,6 @@ bool covers_a_level(const std::string& levels_file, const Strings& names);
 /// Writes the adopted set-ups and clean-ups that CTest may run below `folder`, if there are any,
 /// and returns the file's path. A journal does not have those of other shards and levels.
 std::optional<std::string> write_adopted_fixtures(const Tests& tests, const std::string& folder);
-Strings adopted_fixtures(const ClosingOrders& orders);
+std::set<std::string> adopted_fixtures(const ClosingOrders& orders);
 
 }  // namespace gpu_sharding

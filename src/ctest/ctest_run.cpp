@@ -63,7 +63,8 @@ std::string starter_variable(const CTestRun& run) {
 }
 
 // A dashboard script keeps the variable after its tests, but closes their log.
-bool is_within_own_test(const CTestRun& run) {
+bool is_within_run_recorded_in(const CTestRun& run, const std::string& results) {
+  if (!starts_with(os::variable(journal_variable(run)).value_or(""), results)) return false;
   const auto outer = parse_integer(os::variable(starter_variable(run)).value_or(""));
   return outer && *outer != run.process && find_open_log(static_cast<int>(*outer));
 }

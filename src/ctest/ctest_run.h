@@ -49,8 +49,9 @@ std::string journal_variable(const CTestRun& run);
 /// Returns the name of the variable that has the process of the CTest which writes that journal.
 std::string starter_variable(const CTestRun& run);
 
-/// Says whether a test of the same tree has started this CTest.
-bool is_within_own_test(const CTestRun& run);
+/// Says whether a test of the same tree has started this CTest, in a run that has its journal in
+/// `results`.
+bool is_within_run_recorded_in(const CTestRun& run, const std::string& results);
 
 /// Returns CTest's directory, relative to the top of the tree.
 std::string directory_within(const Manifest& manifest, const CTestRun& run);

@@ -321,7 +321,8 @@ class SuiteBuilder {
   }
 
   void note_late_warnings(size_t first) {
-    for (size_t at = first; at < suite_.warnings.size() && !adoptions_.has_unbuilt; ++at)
+    if (adoptions_.has_unbuilt) return;  // Its tests may have what seems to be missing.
+    for (size_t at = first; at < suite_.warnings.size(); ++at)
       suite_.late_warnings.push_back(suite_.warnings[at]);
   }
 

@@ -40,10 +40,12 @@ class AdoptedBuilder {
   }
 
  private:
-  ProjectTests read_tests(const std::string& configuration) {
+  /// The tests last until the next call.
+  const ProjectTests& read_tests(const std::string& configuration) {
+    static const ProjectTests none;
     tree_.manifest.tests.reset();
     read_project_tests(tree_, configuration);
-    return tree_.manifest.tests ? *tree_.manifest.tests : ProjectTests();
+    return tree_.manifest.tests ? *tree_.manifest.tests : none;
   }
 
   void add_targets_of_level(std::set<std::string>& targets, const std::string& level_name) const {

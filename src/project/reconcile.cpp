@@ -21,8 +21,6 @@ class Reconciler {
       last_[attempt.name] = &attempt;
       if (attempt.outcome.verdict == Verdict::Failed) have_failed_.insert(attempt.name);
     }
-    for (std::string& name : adopted_fixtures(orders)) fixtures_.insert(std::move(name));
-    adopted_ = fixtures_;
     for (size_t at = 0; journal.roster && at < journal.roster->matrices.size(); ++at) {
       const Roster::Matrix& matrix = journal.roster->matrices[at];
       if (!matrix.is_adopted) continue;
@@ -178,9 +176,9 @@ class Reconciler {
   std::unordered_map<std::string_view, const Attempt*> last_;  ///< Each case's last attempt.
   std::unordered_set<std::string_view> have_failed_;
   std::unordered_set<std::string> tried_;
-  std::set<std::string>
-      adopted_;  ///< The adopted cases that this start is to run, or may run as fixtures.
-  std::set<std::string> fixtures_;
+  const std::set<std::string> fixtures_ = adopted_fixtures(orders_);
+  /// The adopted cases that this start is to run, or may run as fixtures.
+  std::set<std::string> adopted_ = fixtures_;
   Closing closing_;
   std::vector<Record> records_;
 };

@@ -6,7 +6,6 @@
 #include "ctest/script.h"
 #include "ctest/second_ctest.h"
 #include "ctest/start_journal.h"
-#include "os/environment.h"
 #include "project/planned_tree.h"
 #include "report/adoption.h"
 #include "report/locate.h"
@@ -101,8 +100,7 @@ class Registrar {
     if (invocation.only_lists) return register_tests();
     Settings settings = settings_despite_errors(manifest_);
     // Beside the outer run's results, these would pass for the latest run.
-    const std::string outer_journal = os::variable(journal_variable(run_)).value_or("");
-    if (starts_with(outer_journal, settings.results) && is_within_own_test(run_))
+    if (is_within_run_recorded_in(run_, settings.results))
       settings.results = run_.folder + "/nested-results";
     journal_.emplace(settings, manifest_, run_);
     try {

@@ -375,6 +375,26 @@ def test_a_levels_target_builds_the_programs_that_it_runs_however_they_are_named
     assert cases(project)["b"]["parameters"]["program"] == "p_b"
 
 
+def test_a_levels_target_serves_ctest_with_and_without_a_configuration(project):
+    project.declare(
+        programs(project, "p_a p_b")
+        + """
+        add_test(NAME a COMMAND p_a)
+        add_test(NAME b COMMAND p_b CONFIGURATIONS Release)
+        gpu_sharding_adopt(all)
+        gpu_sharding_level(all L0 COUNT 1)
+    """,
+        "C",
+    ).cmake("-DCMAKE_BUILD_TYPE=Release").ok()
+    seed = next(
+        s for s in range(30) if project.enabled("-L", "L0", "-C", "Release", seed=s) == {"b"}
+    )
+    project.run(
+        "cmake", "--build", project.build, "--target", "gpu_sharding_build_L0", seed=seed
+    ).ok()
+    assert built(project) == {"p_a", "p_b"}
+
+
 def test_adopted_tests_install_with_their_files_and_keep_their_plan(project, tmp_path):
     project.write("data.txt", "needle")
     project.write(

@@ -1,11 +1,11 @@
 """GpuSharding beside a project's own resource scheme."""
 
 import json
-import subprocess
 from collections import Counter
 
 import pytest
 from harness import H100, nvidia
+from presets import CTEST
 
 # It fails if another case has its GPU at the same time.
 EXCLUSIVE = 'sh -c "mkdir $ENV{REPORTS}/gpu$CUDA_VISIBLE_DEVICES && sleep 0.1 && rmdir $ENV{REPORTS}/gpu$CUDA_VISIBLE_DEVICES"'  # noqa: E501
@@ -24,11 +24,6 @@ def four_gpus(project):
 def spec(project, **types):
     text = json.dumps({"version": {"major": 1, "minor": 0}, "local": [types]})
     return project.write("spec.json", text)
-
-
-def ctest_version():
-    version = subprocess.check_output(["ctest", "--version"], text=True).split()[2]
-    return tuple(map(int, version.split(".")[:2]))
 
 
 def resources(report):
@@ -77,7 +72,7 @@ def test_tests_that_ask_for_what_we_lack_run_as_without_a_spec(project, groups, 
 @pytest.mark.parametrize("given_by", ["flag", "variable"])
 def test_a_spec_of_another_form_serves_its_own_tests_and_ours_still_run(project, given_by):
     path = spec(project, cards=[{"id": "7"}], gpus=[{"id": "0"}])
-    if ctest_version() <= (3, 25):
+    if CTEST <= (3, 25):
         path.write_text("// Older releases of CTest allow a comment.\n" + path.read_text())
     project.configure(f"""
         {f"set(CTEST_RESOURCE_SPEC_FILE {path})" if given_by == "variable" else ""}
@@ -122,7 +117,7 @@ def test_a_spec_that_a_test_generates_is_left_to_the_tests_that_require_it(proje
         {adoption}
         {CASES}
     """)
-    generates = ctest_version() >= (3, 28)
+    generates = CTEST >= (3, 28)
     reports = [r for i in (1, 2, 3) for r in project.reports("-j8", shard=f"{i}/3")]
     own = [resources(r).get("CTEST_RESOURCE_GROUP_0_GPUS") for r in reports if r["args"] == ["own"]]
     assert set(own) == {"id:1,slots:50" if generates else None}
