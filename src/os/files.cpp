@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <chrono>
 #include <filesystem>
 #include <map>
@@ -65,7 +66,9 @@ void make_folders(const std::string& path) {
 }
 
 void remove_file(const std::string& path) {
-  if (is_file(path) && unlink(path.c_str()) != 0) throw system_error(cat("cannot remove ", path));
+  // Another run in the same tree may remove the file between the two calls.
+  if (is_file(path) && unlink(path.c_str()) != 0 && errno != ENOENT)
+    throw system_error(cat("cannot remove ", path));
 }
 
 void make_file_old(const std::string& path) {
