@@ -61,6 +61,7 @@ struct JournalHeader {
 
   /// Returns all that the selection was made from, to say why two differ.
   std::map<std::string, std::string> inputs() const;
+  bool reruns_cases() const { return purpose == Purpose::RerunCases; }
   /// Says whether both starts were in the same tree on the same host.
   bool has_place_of(const JournalHeader& other) const {
     return host == other.host && tree == other.tree;

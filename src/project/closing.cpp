@@ -17,8 +17,7 @@ Journal read_own_journal(const std::string& path) {
   FoundJournals found = find_journals({path});
   if (found.files.empty()) throw Error("damaged results: " + found.unreadable[0].message);
   JournalHeader& start = found.files[0].header;
-  if (start.purpose == JournalHeader::Purpose::RerunCases)
-    start.shards = Sharding{start.shard_count, {}}.own();
+  if (start.reruns_cases()) start.shards = Sharding{start.shard_count, {}}.own();
   start.purpose = JournalHeader::Purpose::First;
   return JournalReader().read(found.files[0]);
 }

@@ -25,7 +25,7 @@ class Reconciler {
       const Roster::Matrix& matrix = journal.roster->matrices[at];
       if (!matrix.is_adopted) continue;
       matrix.for_each_planned([&](size_t index, uint32_t shard) {
-        if (has(start_.shards, shard) || start_.purpose == JournalHeader::Purpose::RerunCases)
+        if (has(start_.shards, shard) || start_.reruns_cases())
           adopted_.insert(matrix.case_name(index));
       });
     }

@@ -73,8 +73,7 @@ class LaneChecker {
   void add_other_plans() {
     for (const Journal* journal : lane_.journals) {
       const JournalHeader& start = *journal->header;
-      if (start.purpose == JournalHeader::Purpose::RerunCases || !start.selection ||
-          start.selection == reference_.selection)
+      if (start.reruns_cases() || !start.selection || start.selection == reference_.selection)
         continue;
       found_.push_back(
           {Check::PlansDiffer,

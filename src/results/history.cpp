@@ -20,16 +20,12 @@ bool has_failed(const Attempt* attempt) {
   return attempt->outcome.verdict == Verdict::Failed;
 }
 
-bool reruns_cases(const Attempt& attempt) {
-  return attempt.start->purpose == JournalHeader::Purpose::RerunCases;
-}
-
 bool replaces_attempt(const Attempt& later, const Attempt& earlier) {
   if (later.start == earlier.start) {
     // One start runs a case twice only if it is told to. Equal times mean a copied line.
     return later.start->version == 1 ? later.start->repeats : later.began != earlier.began;
   }
-  return reruns_cases(later) || reruns_cases(earlier);
+  return later.start->reruns_cases() || earlier.start->reruns_cases();
 }
 
 /// Finds a failure that a rerun has replaced without showing the fault to be gone: the case has
@@ -97,10 +93,10 @@ History history_of(const Attempts& attempts, Expected expected,
   // A fixture that passes for one shard has not mended its failure in another.
   const auto is_own_rerun = [&](const Attempt& later, const Attempt& failed) {
     if (expected == Expected::Once || failed.start->version == 1 || shard_ran_again(failed) ||
-        reruns_cases(failed))
+        failed.start->reruns_cases())
       return true;
     return (later.start == failed.start ||
-            (reruns_cases(later) && later.start->has_place_of(*failed.start))) &&
+            (later.start->reruns_cases() && later.start->has_place_of(*failed.start))) &&
            (!has_failed(&later) || has(counting, &later));
   };
   if (const Attempt* failed = lasting_failure(attempts, counting, is_own_rerun)) {

@@ -45,7 +45,7 @@ class LaneSplitter {
     Journals reruns;
     for (const Journal& journal : run.journals) {
       const JournalHeader& start = *journal.header;
-      if (start.purpose == Purpose::RerunCases) {
+      if (start.reruns_cases()) {
         reruns.push_back(&journal);
       } else if (start.device_kinds.empty() && !journal.alarms().empty()) {
         deviceless.push_back(&journal);

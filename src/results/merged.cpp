@@ -10,17 +10,13 @@
 namespace gpu_sharding {
 namespace {
 
-bool reruns_cases(const JournalHeader& start) {
-  return start.purpose == JournalHeader::Purpose::RerunCases;
-}
-
 /// Returns a start whose selection is the most common, so that the odd ones are blamed.
 const JournalHeader& reference_among(const std::vector<const Journal*>& journals) {
   std::map<std::optional<std::string>, size_t> votes;
   const JournalHeader* best = nullptr;
   for (const Journal* journal : journals) {
     const JournalHeader& start = *journal->header;
-    if (reruns_cases(start)) continue;
+    if (start.reruns_cases()) continue;
     const size_t own = start.selection ? ++votes[start.selection] : 0;
     if (best == nullptr || own > votes[best->selection]) best = &start;
   }
@@ -59,7 +55,7 @@ class LaneMerger {
     std::vector<const Journal*> planners;
     for (const Journal* journal : lane_.journals) {
       const JournalHeader& start = *journal->header;
-      if (journal->roster && !reruns_cases(start) && start.selection == lane_.reference->selection)
+      if (journal->roster && !start.reruns_cases() && start.selection == lane_.reference->selection)
         planners.push_back(journal);
     }
     lane_.roster = joined_roster(planners, reruns_);
@@ -84,7 +80,7 @@ class LaneMerger {
       // CTest's list of failures can be older than the run, and so name cases that it never
       // planned.
       if (!has_failed &&
-          (reruns_cases(*attempt.start) || reruns_.is_wholly_replaced(*attempt.start)))
+          (attempt.start->reruns_cases() || reruns_.is_wholly_replaced(*attempt.start)))
         return;
       add_case({attempt.name, {}});
     }
@@ -153,7 +149,7 @@ Strings MergedCase::earlier_verdicts() const {
                            : verdict_name(stored_verdict(attempt->outcome.verdict)));
   }
   if (verdicts.empty() && planned && !history.counting.empty() &&
-      reruns_cases(*history.counting[0]->start))
+      history.counting[0]->start->reruns_cases())
     verdicts.push_back(final_verdict_name(FinalVerdict::Missing));
   return verdicts;
 }

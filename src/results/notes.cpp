@@ -54,7 +54,7 @@ void note_other_failures(Strings& notes, const Lane& lane) {
   std::set<std::string> names;
   for (const Journal* journal : lane.journals) {
     // A rerun tries again the tests that failed before it.
-    if (journal->header->purpose == JournalHeader::Purpose::RerunCases) names.clear();
+    if (journal->header->reruns_cases()) names.clear();
     names.insert(journal->closing.other_failures.begin(), journal->closing.other_failures.end());
   }
   if (names.empty()) return;

@@ -132,7 +132,7 @@ ShardReruns::ShardReruns(const LaneStarts& lane) {
   ReplacementRules rules(lane);
   std::map<uint32_t, std::vector<const Journal*>> counting;
   for (const Journal* later : lane.journals) {
-    if (later->header->purpose == JournalHeader::Purpose::RerunCases) continue;
+    if (later->header->reruns_cases()) continue;
     for (const uint32_t shard : later->header->shards) {
       std::vector<const Journal*> remaining;
       for (const Journal* earlier : counting[shard]) {

@@ -10,7 +10,7 @@ using Files = std::vector<const JournalFile*>;
 
 bool begins_another_run(const JournalHeader& next, const JournalHeader& earlier) {
   if (next.purpose != JournalHeader::Purpose::First || next.has_process_of(earlier) ||
-      earlier.purpose == JournalHeader::Purpose::RerunCases)
+      earlier.reruns_cases())
     return false;
   return next.shard_count != earlier.shard_count ||
          (next.host == earlier.host && next.build != earlier.build && !next.build.empty() &&
@@ -83,7 +83,7 @@ void name_reruns(std::vector<JournalFile>& files) {
   std::map<std::string, std::optional<std::string>> latest_names;
   for (auto& [path, start, folder] : files) {
     auto& latest = latest_names[folder];
-    if (start.purpose == JournalHeader::Purpose::RerunCases && !start.run) start.run = latest;
+    if (start.reruns_cases() && !start.run) start.run = latest;
     latest = start.run;
   }
 }

@@ -45,7 +45,7 @@ class LatestPrograms {
 
   /// What a `--rerun-failed` found and ran is the latest word on the earlier starts in its tree.
   void note_rerun(const Journal& rerun) {
-    if (rerun.header->purpose != JournalHeader::Purpose::RerunCases) return;
+    if (!rerun.header->reruns_cases()) return;
     Programs found = rerun.header->present_programs;
     update(found, rerun.programs());
     update(found, rerun.closing.changed_programs);
