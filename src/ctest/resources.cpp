@@ -42,12 +42,16 @@ std::string resource_spec_script(const Machine& machine, const std::string& fold
 
 void DeviceRequester::request(const Case& current, size_t group, double cost, Job& job,
                               Test& test) {
+  const Demand demand = demand_of(current);
+  if (demand.has_own_gpus) {
+    job.adoption.value().has_own_gpus = true;
+    return;
+  }
   const Machine& machine = plan_.machine;
   // If the devices are only named or assumed, the user's own resource spec may have other ids. So
   // the launcher checks the ids only of probed devices, or to tell several kinds apart.
   const bool ids_count = machine.groups.size() > 1 ||
                          (machine.basis == Machine::Basis::Found && !plan_.settings.device);
-  const Demand demand = demand_of(current);
   const DeviceGroup& devices = machine.groups[group];
   job.devices = {devices.device.vendor, demand.gpus, ids_count ? devices.ids : Strings()};
   int slots = demand.percent_of(devices);

@@ -26,7 +26,8 @@ class DeviceRequester {
   DeviceRequester(const Plan& plan, bool allocates_gpus)
       : plan_(plan), allocates_gpus_(allocates_gpus) {}
 
-  /// Gives the case's job and test what they need for devices of this group.
+  /// Gives the case's job and test what they need for devices of this group. A test with GPUs of
+  /// its own is only marked as such.
   void request(const Case& current, size_t group, double cost, Job& job, Test& test);
 
  private:

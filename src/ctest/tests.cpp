@@ -113,12 +113,8 @@ class TestMaker {
     const size_t program_word = plan_.settings.wrapper.size() + matrix.emulator.size();
     if (matrix.adopted) adopted_.locate(job, test, program_word);
     recording.programs = programs_.programs_of(current, job, program_word);
-    if (planned.on_gpu && job.adoption && demand_of(current).has_own_gpus) {
-      job.adoption->has_own_gpus = true;
-    } else if (planned.on_gpu) {
-      devices_.request(current, planned.group, planned.cost, job, test);
-      recording.device = plan_.machine.groups[planned.group].device.name;
-    }
+    if (planned.on_gpu) devices_.request(current, planned.group, planned.cost, job, test);
+    if (job.devices) recording.device = plan_.machine.groups[planned.group].device.name;
     job.recording = std::move(recording);
     return job;
   }
