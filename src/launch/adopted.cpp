@@ -11,10 +11,8 @@ namespace gpu_sharding {
 namespace {
 
 os::Ending run_as_ctest_would(const Job& job, const Sink& take) {
-  os::Supervision supervision{std::nullopt, [&](size_t, std::string_view piece) { take(piece); }};
-  supervision.leave_background = true;
-  supervision.awaits_output = true;
-  supervision.shared_signal = job.adoption.value().timeout_signal;
+  os::Supervision supervision = supervision_of(job);
+  supervision.on_output = [&](size_t, std::string_view piece) { take(piece); };
   return os::run_one(command_of_rank(job, 0), supervision);
 }
 

@@ -93,6 +93,14 @@ os::Command command_of_rank(const Job& job, size_t rank) {
           job.inherits_output, job.adoption.has_value()};
 }
 
+os::Supervision supervision_of(const Job& job) {
+  os::Supervision supervision;
+  supervision.leave_background = job.sets_up_fixture || job.adoption;
+  supervision.awaits_output = job.adoption.has_value();
+  if (job.adoption) supervision.shared_signal = job.adoption->timeout_signal;
+  return supervision;
+}
+
 std::vector<ProcessEnd> run_ranks(const Job& job, const std::vector<size_t>& ranks,
                                   const Sink& print) {
   std::vector<os::Command> commands;
@@ -101,11 +109,9 @@ std::vector<ProcessEnd> run_ranks(const Job& job, const std::vector<size_t>& ran
     commands.push_back(command_of_rank(job, rank));
     transcripts.emplace_back(job.ranks ? cat("[rank ", rank, "] ") : "", job, print);
   }
-  os::Supervision supervision{job.timeout,
-                              [&](size_t i, std::string_view piece) { transcripts[i].add(piece); }};
-  supervision.leave_background = job.sets_up_fixture || job.adoption;
-  supervision.awaits_output = job.adoption.has_value();
-  if (job.adoption) supervision.shared_signal = job.adoption->timeout_signal;
+  os::Supervision supervision = supervision_of(job);
+  supervision.timeout = job.timeout;
+  supervision.on_output = [&](size_t i, std::string_view piece) { transcripts[i].add(piece); };
   supervision.on_end = [&](size_t i, const os::Ending& ending) -> std::optional<double> {
     if (ranks.size() == 1) return std::nullopt;
     const ProcessEnd result = transcripts[i].end_with(ending);

@@ -7,6 +7,10 @@ namespace gpu_sharding {
 /// Returns the command that starts one rank of the job.
 os::Command command_of_rank(const Job& job, size_t rank);
 
+/// Returns how the job's background processes and signals are treated, which for an adopted test is
+/// as CTest does. The caller adds the time limit and the callbacks.
+os::Supervision supervision_of(const Job& job);
+
 /// Starts these ranks of the job together, and passes on their output, marked by rank if the job
 /// has ranks. When one fails or time runs out, the others are stopped.
 std::vector<ProcessEnd> run_ranks(const Job& job, const std::vector<size_t>& ranks,
