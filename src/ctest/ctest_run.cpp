@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
+#include "base/path.h"
 #include "ctest/log.h"
 #include "os/environment.h"
 #include "os/files.h"
@@ -64,7 +65,7 @@ std::string starter_variable(const CTestRun& run) {
 
 // A dashboard script keeps the variable after its tests, but closes their log.
 bool is_within_run_recorded_in(const CTestRun& run, const std::string& results) {
-  if (!starts_with(os::variable(journal_variable(run)).value_or(""), results)) return false;
+  if (!is_at_or_below(os::variable(journal_variable(run)).value_or(""), results)) return false;
   const auto outer = parse_integer(os::variable(starter_variable(run)).value_or(""));
   return outer && *outer != run.process && find_open_log(static_cast<int>(*outer));
 }

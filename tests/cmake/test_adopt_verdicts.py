@@ -127,6 +127,17 @@ def test_a_ctest_that_a_test_starts_in_the_same_tree_is_not_the_latest_run(proje
     project.merge().failed("bad")
 
 
+def test_a_ctest_that_a_test_starts_keeps_a_results_folder_of_its_own(project):
+    own = project.folder / "results"
+    project.configure(f"""
+        add_test(good true)
+        add_test(again env GPU_SHARDING_RESULTS={own} ctest -R ^good$)
+        gpu_sharding_adopt(all GPUS 0)
+    """)
+    project.ctest(results=project.folder / "results-outer").ok()
+    assert "1 case: 1 passed" in project.tool("merge", own).ok().stdout
+
+
 def test_a_set_up_that_is_expected_to_fail_does_not_let_its_users_run(project):
     project.configure("""
         add_test(up false)
