@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 
-# Within another project, this only makes include(GpuSharding) work.
+# Within another project, this only makes include(GpuSharding) and GpuSharding::worker work.
 if(NOT CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
+  include(cmake/GpuSharding/detail/worker.cmake)
   list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_SOURCE_DIR}/cmake")
   list(REMOVE_DUPLICATES CMAKE_MODULE_PATH)
   set(CMAKE_MODULE_PATH "${CMAKE_MODULE_PATH}" PARENT_SCOPE)

@@ -10,7 +10,7 @@ Declare GPU test matrices, and run them by level, architecture and shard with st
 
 Including the module builds its two programs if need be, probes the GPUs, enables testing, and
 defines the ``gpu_sharding_*`` commands, each of which is described in its file under
-``GpuSharding/``. It sets:
+``GpuSharding/``. It defines the target ``GpuSharding::worker``, and sets:
 
 ``GPU_SHARDING_EXECUTABLE``
   The ``gpu-sharding`` program. It is empty where that cannot run, as on Windows and macOS.
@@ -33,6 +33,7 @@ cmake_policy(PUSH)
 cmake_policy(VERSION 3.22...4.0)
 
 include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/detail/directories.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/detail/worker.cmake")
 if(NOT CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux" OR GPU_SHARDING_STEP_ASIDE)
   include("${CMAKE_CURRENT_LIST_DIR}/GpuSharding/detail/step_aside.cmake")
   cmake_policy(POP)

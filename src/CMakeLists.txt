@@ -52,7 +52,7 @@ list(APPEND sources_report "${CMAKE_CURRENT_BINARY_DIR}/page.cpp")
 
 # The launcher starts once for each case. Its layers are linked first, so that its code lies
 # together and it touches few pages.
-set(launcher_layers launch harness journal job settings device os base)
+set(launcher_layers launch harness keys journal job settings device os base)
 # The static program must not get the code that loads drivers. That is `driver_loader`, and all of
 # the layer `probe` but the files that start the probe and cache its answer.
 set(driver_loader os/library.cpp)

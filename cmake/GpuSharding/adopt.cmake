@@ -15,7 +15,7 @@ name, its properties and its verdict. The parameters are ``name``, ``directory``
 function(gpu_sharding_adopt)
   _gpu_sharding_record(adopt ${ARGC})
   _gpu_sharding_request_values(${call} ${ARGC})
-  set_property(GLOBAL PROPERTY _gpu_sharding_adopting_call ${call})
+  set_property(GLOBAL PROPERTY _gpu_sharding_adopts TRUE)
   if(CMAKE_CROSSCOMPILING)
     set(record "")
     _gpu_sharding_add_record(record emulator "${CMAKE_CROSSCOMPILING_EMULATOR}")

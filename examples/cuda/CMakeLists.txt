@@ -18,10 +18,11 @@ endif()
 enable_language(CUDA)
 
 add_executable(reduce_test reduce_test.cu)
+target_link_libraries(reduce_test PRIVATE GpuSharding::worker)
 
 # A CUDA context takes memory too, so each case asks for 1 GiB beside its data.
-gpu_sharding_add_matrix(reduce COMMAND reduce_test {dtype} {n} {block} ARCH 70+ TIMEOUT 120
-                        MEMORY "bytes + GiB" COST "1 + bytes / GB")
+gpu_sharding_add_matrix(reduce BATCH 100 ARCH 70+ TIMEOUT 120 MEMORY "bytes + GiB"
+                        COST "1 + bytes / GB" COMMAND reduce_test {dtype} {n} {block})
 gpu_sharding_param(reduce dtype VALUES i32 f32 f64)
 gpu_sharding_param(reduce n VALUES 1 1000 1048576 1000000000)
 gpu_sharding_param(reduce block VALUES 32 256 1024)

@@ -1,6 +1,7 @@
 // reduce_test <i32|f32|f64> <n> <block>: sums n numbers with warp shuffles, and checks the sum.
 
 #include <cuda_runtime.h>
+#include <gpu_sharding/worker.h>
 
 #include <cstdio>
 #include <stdexcept>
@@ -45,9 +46,7 @@ bool sum_is_right(long n, int block) {
   return total == static_cast<T>(expected);
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
+int run_case(int argc, char** argv) {
   try {
     const std::string dtype = argc == 4 ? argv[1] : "";
     const auto test = dtype == "i32"   ? sum_is_right<int>
@@ -61,4 +60,10 @@ int main(int argc, char** argv) {
     std::printf("%s\n", error.what());
     return 1;
   }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return gpu_sharding::serve(argc, argv, run_case);
 }

@@ -23,10 +23,12 @@ list(JOIN targets " " CMAKE_CXX_FLAGS)
 enable_language(CXX)
 
 add_executable(transpose_test transpose_test.hip)
+target_link_libraries(transpose_test PRIVATE GpuSharding::worker)
 set_source_files_properties(transpose_test.hip PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "-x;hip")
 
-gpu_sharding_add_matrix(transpose COMMAND transpose_test {rows} {columns} {tile} ARCH amd
-                        TIMEOUT 120 MEMORY "2 * 4 * rows * columns + GiB")
+gpu_sharding_add_matrix(transpose BATCH 100 ARCH amd TIMEOUT 120
+                        MEMORY "2 * 4 * rows * columns + GiB"
+                        COMMAND transpose_test {rows} {columns} {tile})
 gpu_sharding_param(transpose rows VALUES 1 100 4096)
 gpu_sharding_param(transpose columns VALUES 1 33 1000 4096)
 gpu_sharding_param(transpose tile VALUES 8 32)

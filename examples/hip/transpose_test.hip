@@ -1,6 +1,7 @@
 // transpose_test <rows> <columns> <tile>: transposes through shared memory, and checks every
 // element.
 
+#include <gpu_sharding/worker.h>
 #include <hip/hip_runtime.h>
 
 #include <cstdio>
@@ -47,9 +48,7 @@ void check_transpose(int rows, int columns, int tile) {
   }
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
+int run_case(int argc, char** argv) {
   try {
     if (argc != 4) throw std::invalid_argument("usage: transpose_test <rows> <columns> <tile>");
     check_transpose(std::stoi(argv[1]), std::stoi(argv[2]), std::stoi(argv[3]));
@@ -59,4 +58,10 @@ int main(int argc, char** argv) {
   }
   std::printf("every element is right\n");
   return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return gpu_sharding::serve(argc, argv, run_case);
 }

@@ -28,9 +28,11 @@ else()
   message(STATUS "quickstart: using the host implementation; CUDA needs a GPU and a toolkit")
   add_library(gemm STATIC gemm_host.cpp)
 endif()
-target_link_libraries(gemm_test PRIVATE gemm)
+target_link_libraries(gemm_test PRIVATE gemm GpuSharding::worker)
 
-gpu_sharding_add_matrix(gemm COMMAND gemm_test {dtype} {m} {n} {k} {tile} ARCH 70+ TIMEOUT 300)
+# The program is a worker, so up to 100 cases share a process and its GPU context.
+gpu_sharding_add_matrix(gemm BATCH 100 ARCH 70+ TIMEOUT 300
+                        COMMAND gemm_test {dtype} {m} {n} {k} {tile})
 gpu_sharding_param(gemm dtype VALUES f32 f64 i8)
 gpu_sharding_param(gemm m n k VALUES 64 64 64   100 36 50   256 128 1024   1536 1536 1536)
 gpu_sharding_param(gemm tile VALUES 8 16 32)

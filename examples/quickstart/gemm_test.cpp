@@ -2,6 +2,8 @@
 
 #include "gemm.h"
 
+#include <gpu_sharding/worker.h>
+
 #include <cstdio>
 #include <random>
 #include <stdexcept>
@@ -53,9 +55,7 @@ void run(const std::vector<std::string>& words) {
   throw std::invalid_argument("the dtype must be f32, f64 or i8");
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
+int run_case(int argc, char** argv) {
   std::printf("%s implementation\n", gemm_implementation());
   try {
     run({argv + 1, argv + argc});
@@ -65,4 +65,10 @@ int main(int argc, char** argv) {
   }
   std::printf("every element is right\n");
   return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return gpu_sharding::serve(argc, argv, run_case);
 }

@@ -12,10 +12,11 @@ Verb explain_verb() {
       {"case", "NAME", "The case's name, as ctest and 'list' show it", Flag::Occurs::Once});
   return {"explain", "Show why a case runs or does not, and its command", flags,
           [](const FlagValues& values) {
-            const PlannedTree tree = planned_tree(values);
+            PlannedTree tree = planned_tree(values);
             os::print_error(format_errors(tree.listing_failures()));
+            const FoundCase found = find_case(tree.plan(), values.text("case"));
             const Explanation result =
-                explain_case(tree.plan(), tree.manifest(), values.text("case"));
+                explain_case(tree.plan(), tree.manifest(), found, tree.explain_reuse(found));
             os::print(values.has("--json") ? result.json.pretty() : result.text);
             return 0;
           }};

@@ -4,6 +4,7 @@
 #include "cli/terminal.h"
 #include "report/adoption.h"
 #include "report/diagnostic.h"
+#include "report/summary.h"
 
 namespace gpu_sharding {
 
@@ -21,6 +22,8 @@ Verb list_verb() {
         }
         for (const std::string& line :
              adoption_notices(tree.suite(), tree.manifest(), tree.plan().settings.levels))
+          os::print_error(cat("gpu-sharding: ", line, "\n"));
+        for (const std::string& line : fitting_notices(tree.plan()))
           os::print_error(cat("gpu-sharding: ", line, "\n"));
         if (values.has("--json")) {
           write_list_json(tree.plan(), os::print);

@@ -28,8 +28,7 @@ Overrides overrides_from(const FlagValues& values, const Strings& except) {
 }
 
 PlannedTree planned_tree(const FlagValues& values) {
-  return PlannedTree::as_ctest_would(locate_tree(values.find("--test-dir")),
-                                     overrides_from(values));
+  return {locate_tree(values.find("--test-dir")), overrides_from(values)};
 }
 
 }  // namespace gpu_sharding

@@ -43,11 +43,11 @@ std::optional<std::string> find_as_ctest_does(const std::string& word, const std
 
 }  // namespace
 
-void AdoptedTests::locate(Job& job, Test& test, size_t program_word) const {
+void locate_adopted_test(Job& job, Test& test, size_t program_word, const CTestRun& run) {
   if (!starts_with(job.directory, "/"))
-    job.directory = cat(run_.start_directory, "/", job.directory);
+    job.directory = cat(run.start_directory, "/", job.directory);
   const std::string word = job.processes[0].command.at(program_word);
-  const auto found = find_as_ctest_does(word, job.directory, run_);
+  const auto found = find_as_ctest_does(word, job.directory, run);
   const std::string program = found.value_or(os::absolute_path(word, job.directory));
   for (Process& process : job.processes) process.command[program_word] = program;
   if (found && !contains(word, "/") && program != cat(job.directory, "/", word))
@@ -80,6 +80,7 @@ void AdoptedTests::add(const Case& current, Job job, Test given) {
   properties["WORKING_DIRECTORY"] = job.directory;
   if (current.options().skip_code && current.option_decides("SKIP_RETURN_CODE"))
     properties["SKIP_RETURN_CODE"] = cat(*current.options().skip_code);
+  entry.test.adopted_case = job.name;
   entry.job = std::move(job);
 }
 

@@ -6,15 +6,15 @@
 
 namespace gpu_sharding {
 
+/// Settles the job's directory and program as CTest would, and adds to `test` what makes it fail to
+/// start where the original would.
+void locate_adopted_test(Job& job, Test& test, size_t program_word, const CTestRun& run);
+
 /// Makes the tests that take the place of the adopted ones. Each has the name and the properties of
 /// the original, so CTest orders and judges it as it would that.
 class AdoptedTests {
  public:
   explicit AdoptedTests(const CTestRun& run) : run_(run) {}
-
-  /// Settles the job's directory and program as CTest would, and adds to `test` what makes it fail
-  /// to start where the original would.
-  void locate(Job& job, Test& test, size_t program_word) const;
 
   /// Adds a case that runs. `test` has its labels, its member and the properties for its devices.
   void add(const Case& current, Job job, Test test);

@@ -1,55 +1,80 @@
 #pragma once
 
-#include "ctest/ctest_run.h"
+#include <deque>
+#include <unordered_map>
+
+#include "ctest/batch_test.h"
+#include "ctest/cuts.h"
 #include "ctest/filters.h"
-#include "ctest/test.h"
-#include "job/batch.h"
+#include "plan/plan.h"
 
 namespace gpu_sharding {
 
-/// Turns jobs into tests. Cases of a test framework that differ in nothing but their name share a
-/// test, which is named `<first case>,<n>_more-<hash of its cases>`.
+/// Above this many cases in one run, cases share tests even if each needs a process of its own,
+/// because CTest's time to load is quadratic in the number of tests.
+constexpr size_t kMostTests = 30'000;
+
+/// Turns jobs into tests. Cases share a test if they can share a process, or if there are too many.
 class Batcher {
  public:
-  /// What sets a case apart from the others of its batch.
+  /// A case, as far as it differs from the others of its batch.
   struct Entry {
-    BatchMember member;
-    size_t matrix = 0;
-    uint32_t number = 0;
-    std::optional<double> cost = {};
+    CaseNumber number = 0;
     bool passes_filters = true;  ///< Whether CTest would select the case by its own name.
+    bool has_cost = false;
   };
 
-  /// The batches' files go below the run's folder.
-  explicit Batcher(const CTestRun& run) : run_(run) {}
+  /// The run has so many cases.
+  Batcher(const Plan& plan, const CTestRun& run, size_t cases);
 
   /// Adds a test that runs no case.
-  void add(Test test) { drafts_.push_back({{}, std::move(test)}); }
-  /// Adds a case. `test` has the case's labels and properties, and `most` is the largest batch that
-  /// the case may be in.
-  void add(Job job, Test test, Entry entry, size_t most);
-  /// Ends the batches that are not full.
-  void end_matrix();
+  void add(Test test) { groups_.push_back({{}, std::move(test)}); }
 
-  /// Returns the tests, with the batches cut to the cases that the filters ask for.
+  /// Adds a case of this matrix. `test` has the case's labels and properties, and `most` is the
+  /// most cases that its process may run. A case that `stays_alone` shares no test only because
+  /// there are many.
+  void add(uint32_t matrix, Job job, Test test, Entry entry, size_t most, bool stays_alone);
+
+  /// Returns the tests, with the batches cut to the devices and to the cases that the filters ask
+  /// for.
   Tests finish(Filters& filters);
 
  private:
-  using Entries = std::vector<Entry>;
-  struct Draft {
+  struct Member : Entry {
+    float limit = 0;  ///< Its time limit in a batch.
+    bool has_own_limit = false;
+    size_t text_begin = 0;  ///< Where its entry is among the group's `jobs`.
+    size_t text_size = 0;
+  };
+  using Members = std::vector<Member>;
+
+  /// Cases that may be in one test.
+  struct Group {
     Job job;
     Test test;
-    Entries entries = {};
+    uint32_t matrix = 0;
+    size_t most = 1;  ///< In one test.
+    Members members = {};
+    /// The first job's arguments, if each member has a job of its own.
+    Strings model = {};
+    std::string jobs = {};
+    Load load = {};
   };
 
-  Test test_of(Job job, Test test, const Entries& entries) const;
+  Group& group_for(uint32_t matrix, Job& job, Test& test, size_t most, bool may_pack);
+  const CasePlan& plan_of(const Group& group, const Member& member) const;
+  size_t devices_for(const Group& group) const;
+  void count_batches();
+  std::vector<Members> cut(const Group& group) const;
+  Batch batch_of(const Group& group, const Members& members) const;
+  Test test_of(const Group& group, const Members& members) const;
 
+  const Plan& plan_;
   const CTestRun& run_;
-  std::vector<Draft> drafts_;
-  std::map<std::string, Draft> open_;  ///< The key is all that a batch's cases have in common.
+  size_t fewest_in_test_ = 1;  ///< It is more than 1 if there are too many cases.
+  std::deque<Group> groups_;
+  std::unordered_map<std::string, Group*> open_;  ///< The key is all that its cases have in common.
+  mutable std::map<uint32_t, std::vector<size_t>> suite_sizes_;  ///< By matrix and harness group.
 };
-
-/// Returns the names of the test's cases if `folder` knows it as a batch, and else its own.
-Strings cases_of_test(const std::string& name, const std::string& folder);
 
 }  // namespace gpu_sharding

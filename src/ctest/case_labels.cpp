@@ -13,7 +13,7 @@ Strings own_labels_of(const Case& current) {
 }
 
 const Strings* CaseLabels::of_enabled(const Case& current, const CasePlan& planned) {
-  if (!plan_.skip_of(planned)) return in_shard(current, planned, planned.shard);
+  if (plan_.is_own(planned)) return in_shard(current, planned, planned.shard);
   return labels_for(current, planned, std::nullopt);
 }
 

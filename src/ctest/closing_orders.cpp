@@ -8,7 +8,7 @@ namespace gpu_sharding {
 namespace {
 
 bool tests_a_gpu_here(const Plan& plan, const CasePlan& planned) {
-  return planned.on_gpu && !plan.skip_of(planned) && !planned.serves_fixture;
+  return planned.on_gpu && plan.is_own(planned) && !planned.serves_fixture;
 }
 
 /// The orders travel in a variable, which has no room for many names.
@@ -98,7 +98,7 @@ std::optional<std::string> write_adopted_fixtures(const Tests& tests, const std:
   Json::Array names;
   for (const Test& test : tests) {
     if (test.adopted && !test.disabled && test.serves_fixture())
-      names.emplace_back(test.members[0].name);
+      names.emplace_back(test.adopted_case);
   }
   return names.empty() ? std::nullopt : std::optional(write_names(names, folder));
 }

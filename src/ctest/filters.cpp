@@ -29,6 +29,7 @@ std::string key_of(const StandIn& stand_in) {
 Filters::Filters(const Invocation& invocation, Asker ask)
     : filtering_(invocation.filtering),
       may_go_by_position_(invocation.may_go_by_position),
+      may_name_batch_(invocation.may_name_batch()),
       name_pattern_(invocation.name_pattern),
       ask_(std::move(ask)) {}
 

@@ -20,6 +20,8 @@ class Filters {
   /// Unless this is true, stand-ins need no names.
   bool read_names() const { return filtering_ == Invocation::Filtering::ByAnything; }
 
+  bool may_name_batch() const { return read_names() && may_name_batch_; }
+
   bool read_positions() const { return read_names() && may_go_by_position_; }
 
   /// Says of each stand-in whether its name and labels get through. `-I` may still drop it.
@@ -42,6 +44,7 @@ class Filters {
 
   Invocation::Filtering filtering_;
   bool may_go_by_position_;
+  bool may_name_batch_;
   std::optional<std::string> name_pattern_;
   Asker ask_;
   std::map<std::pair<Strings, bool>, bool> known_labels_;  ///< By labels and `is_adopted`.

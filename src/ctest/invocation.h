@@ -41,6 +41,15 @@ struct Invocation {
   bool repeats = false;
   bool has_stop_time = false;
   std::optional<double> timeout;
+
+  /// Says whether the filters may ask for a batch by its own name, as far as the command line
+  /// tells.
+  bool may_name_batch() const {
+    return std::any_of(filter_arguments.begin(), filter_arguments.end(),
+                       [](const std::string& word) {
+                         return contains(word, "_more") || contains(word, "--tests-from-file");
+                       });
+  }
 };
 
 /// Reads CTest's command line, which is empty where the system does not tell it.

@@ -4,6 +4,7 @@
 #include "ctest/hidden_cases.h"
 #include "ctest/rerun.h"
 #include "ctest/tests.h"
+#include "declare/names.h"
 
 namespace gpu_sharding {
 namespace {
@@ -42,11 +43,15 @@ class LineupMaker {
       doubt_unbuilt_programs();
     }
     const bool has_match = has(selected, true);
-    if (!has_match && !invocation_.only_lists) require_a_match();
+    const bool is_all_reused = !has_match && reuses_all();
+    if (!has_match && !is_all_reused && !invocation_.only_lists) require_a_match();
     // With nothing to rerun, CTest would ignore its filters and run all that it is given.
     if (invocation_.reruns_failed) keep_only(selected);
-    if (!has_match && invocation_.no_tests == Invocation::NoTests::Error)
+    if (is_all_reused) {
+      add_test_for_reused();
+    } else if (!has_match && invocation_.no_tests == Invocation::NoTests::Error) {
       add_case_of_another_shard();
+    }
     return std::move(lineup_);
   }
 
@@ -97,10 +102,14 @@ class LineupMaker {
     lineup_.own.resize(plan_.matrices.size());
     for (size_t at = 0; at < selected.size(); ++at) {
       if (!selected[at]) continue;
-      for (const auto& [name, matrix, number] : lineup_.tests[at].members) {
+      for (const auto& [matrix, number] : lineup_.tests[at].members) {
         if (lineup_.reruns_cases || !plan_.skip_of(plan_.matrices[matrix].cases[number]))
           lineup_.own[matrix].push_back(number);
       }
+    }
+    for (size_t matrix = 0; matrix < lineup_.own.size(); ++matrix) {
+      for (const SelectedCase& reused : selection_.matrices[matrix].reused)
+        lineup_.own[matrix].push_back(reused.number);
     }
     for (auto& numbers : lineup_.own) std::sort(numbers.begin(), numbers.end());
   }
@@ -187,16 +196,54 @@ class LineupMaker {
     if (matrix == nullptr) return;
     const SelectedCase& selected = matrix->expected[0];
     const std::string name = Case(*matrix->part->set, plan_.machine, selected.number).test_name();
+    Test test =
+        message_test(name, Verdict::Skipped, "Another shard runs this case.", *selected.labels);
+    if (matrix->part->matrix->adopted) test.adopted.emplace();
+    put_first(std::move(test));
+  }
+
+  /// Says whether the filters ask for cases of this start, and all of those are reused.
+  bool reuses_all() const {
+    const auto is_asked_for = [](const SelectedCase& selected) {
+      return selected.enabled && selected.passes_filters;
+    };
+    bool reuses_any = false;
+    for (const MatrixSelection& matrix : selection_.matrices) {
+      reuses_any = reuses_any || !matrix.reused.empty();
+      for (const SelectedCase& selected : matrix.registered) {
+        if (is_asked_for(selected) && !matrix.part->cases[selected.number].serves_fixture)
+          return false;
+      }
+    }
+    return reuses_any;
+  }
+
+  /// Without a test to select, CTest would say that it has found none.
+  void add_test_for_reused() {
+    size_t count = 0;
+    const MatrixSelection* last = nullptr;
+    for (const MatrixSelection& matrix : selection_.matrices) {
+      count += matrix.reused.size();
+      if (!matrix.reused.empty()) last = &matrix;
+    }
+    const SelectedCase& example = last->reused[0];
+    const bool is_adopted = last->part->matrix->adopted.has_value();
+    std::string name = cat(kOwnTestPrefix, "all_reused");
+    if (!filters_.let_any_through({{name, example.labels, is_adopted}}))
+      name = Case(*last->part->set, plan_.machine, example.number).test_name();
+    put_first(reused_test(name, count, *example.labels, is_adopted));
+  }
+
+  /// Adds a test in place of any of its name, unless that is needed as a fixture.
+  void put_first(Test test) {
     Tests& tests = lineup_.tests;
-    if (std::any_of(tests.begin(), tests.end(),
-                    [&](const Test& test) { return test.name == name && test.serves_fixture(); }))
+    const auto has_the_name = [&](const Test& other) { return other.name == test.name; };
+    if (std::any_of(tests.begin(), tests.end(), [&](const Test& other) {
+          return has_the_name(other) && other.serves_fixture();
+        }))
       return;
-    tests.erase(std::remove_if(tests.begin(), tests.end(),
-                               [&](const Test& test) { return test.name == name; }),
-                tests.end());
-    tests.insert(tests.begin(), message_test(name, Verdict::Skipped,
-                                             "Another shard runs this case.", *selected.labels));
-    if (matrix->part->matrix->adopted) tests[0].adopted.emplace();
+    tests.erase(std::remove_if(tests.begin(), tests.end(), has_the_name), tests.end());
+    tests.insert(tests.begin(), std::move(test));
   }
 
   void keep_only(const std::vector<bool>& selected) {

@@ -1,6 +1,6 @@
 #include "ctest/rerun.h"
 
-#include "ctest/batches.h"
+#include "ctest/batch_test.h"
 #include "ctest/closing_orders.h"
 #include "ctest/tests.h"
 #include "declare/names.h"
@@ -15,6 +15,7 @@ std::optional<FailedLog> FailedLog::find(const CTestRun& run) {
                 "name the tests with ctest -R");
   }
   FailedLog log;
+  log.folder_ = run.folder;
   for (const std::string& path : os::entries_by_age(run.logs())) {
     if (starts_with(path, run.logs() + "/LastTestsFailed")) log.paths_.push_back(path);
   }
@@ -51,10 +52,8 @@ std::vector<bool> FailedLog::renumber(const Tests& ours, const Filters& filters)
   std::set<std::string> missing = names_;
   for (size_t at = 0; at < listed.size(); ++at) {
     const auto& [name, stand_in, disabled] = listed[at];
-    Strings cases;
-    for (size_t i = 0; stand_in && i < ours.at(*stand_in).members.size(); ++i)
-      cases.push_back(ours[*stand_in].members[i].name);
-    if (cases.empty()) cases = {name};
+    const std::string adopted = stand_in ? ours.at(*stand_in).adopted_case : "";
+    const Strings cases = adopted.empty() ? cases_of_test(name, folder_) : Strings{adopted};
     if (disabled || name == kClosingTest || names_.count(cases[0]) + names_.count(name) == 0)
       continue;
     text += cat(at + 1, ":", name, "\n");

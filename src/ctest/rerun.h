@@ -30,6 +30,7 @@ class FailedLog {
 
   Strings paths_;  ///< The latest is last.
   std::string text_;
+  std::string folder_;  ///< The tree's `gpu-sharding` folder.
   std::set<std::string> names_;
 };
 

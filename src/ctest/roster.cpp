@@ -126,6 +126,7 @@ class RosterMaker {
       return barred(current, *planned.barred);
     }
     const auto skip = plan_.skip_of(planned);
+    if (planned.cut) return because(spared_reason(plan_.settings, *planned.cut));
     if (skip == Skip::Sampled) return because(not_sampled_);
     return because(skip == Skip::Level ? outside_level_ : filtered_);
   }

@@ -5,9 +5,6 @@
 
 namespace gpu_sharding {
 
-/// Some cases of each of a plan's matrices, by their numbers, in order.
-using CaseNumbers = std::vector<std::vector<CaseNumber>>;
-
 /// Returns a roster with `own`, the cases that this start will run.
 ///
 /// So that `merge` can name the cases of a shard that never started, it also has those of the next

@@ -4,7 +4,9 @@
 
 #include "base/cmake_code.h"
 #include "base/number.h"
+#include "ctest/batches.h"
 #include "ctest/guards.h"
+#include "ctest/stand_ins.h"
 
 namespace gpu_sharding {
 namespace {
@@ -48,21 +50,45 @@ std::string ctest_script(Lineup lineup, const CTestRun& run,
   }
   if (run.has_hook) script += set_variable_code(kOrdersVariable, orders);
   const std::string launcher = run.folder + "/bin/gpu-sharding";
-  for (const Test& test : lineup.tests) script += test_script(test, launcher);
+  StandIns listed;
+  std::vector<const Strings*> arguments;
+  for (const Test& test : lineup.tests) {
+    if (!test.is_only_listed) {
+      script += test_script(test, launcher);
+      continue;
+    }
+    listed.push_back({test.name, &test.labels});
+    arguments.push_back(&test.arguments);
+  }
+  const auto command_of = [&](size_t at) {
+    return cmake_argument(launcher) + cmake_arguments(*arguments[at]);
+  };
+  if (!listed.empty())
+    script +=
+        labelled_tests_script(listed, false, command_of, run.directory, run.folder + "/listed");
   return script + run.muting;
 }
 
 Strings invocation_notices(const Selection& selection, Filters& filters) {
   const Settings& settings = selection.plan->settings;
-  if (settings.level) {
-    if (levels_asked_for(selection, ~level_bit(*settings.level), filters) == 0) return {};
-    return {cat("GPU_SHARDING_LEVEL=", settings.levels[*settings.level],
-                " is set, so -L finds only the cases that are in that level too")};
+  const size_t cases = selection.count_cases_to_run(false);
+  Strings lines;
+  if (cases > kMostTests) {
+    lines.push_back(cat(
+        "this run has ", with_commas(cases), " cases, which is more than ", with_commas(kMostTests),
+        ", so several share each CTest test; -N, -R and the reports still go by case"));
+  }
+  if (settings.level && levels_asked_for(selection, ~level_bit(*settings.level), filters) != 0) {
+    lines.push_back(cat("GPU_SHARDING_LEVEL=", settings.levels[*settings.level],
+                        " is set, so -L finds only the cases that are in that level too"));
   }
   const size_t running = selection.tally.running;
-  if (filters.are_known() || running <= kMostCasesShown) return {};
-  return {cat("this run's filters cannot be known, so CTest loads all ", with_commas(running),
-              " cases; for one level, GPU_SHARDING_LEVEL=", settings.levels[0], " is much faster")};
+  if (!settings.level && !filters.are_known() && running > kMostCasesShown) {
+    lines.push_back(
+        cat("this run's filters cannot be known, so CTest loads all ", with_commas(running),
+            " cases; for one level, GPU_SHARDING_LEVEL=", settings.levels[0], " is much faster"));
+  }
+  return lines;
 }
 
 }  // namespace gpu_sharding

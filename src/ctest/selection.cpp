@@ -64,7 +64,9 @@ class CaseSelector {
   using LabelsOf = std::function<const Strings*(CaseLabels&, const Case&, const CasePlan&)>;
 
   bool is_enabled(const CasePlan& planned) const {
-    return !plan_.skip_of(planned) || planned.is_on_call;
+    // Where CTest cannot be asked, only a test can show that it selects a reused case.
+    return planned.is_on_call ||
+           (filters_.are_known() ? !plan_.skip_of(planned) : plan_.is_own(planned));
   }
 
   /// Returns the wanted cases with their labels. With `asks`, only those that get through.
@@ -142,13 +144,18 @@ class CaseSelector {
     for (SelectedCase& selected : cases) selected.enabled = false;
     const auto disabled = static_cast<std::ptrdiff_t>(cases.size());
     // A case that may be in a batch stays, because a filter may name the batch instead.
-    const bool keeps_all = !narrows || (filters_.read_names() && part.matrix->harness);
+    const bool has_harness_batches =
+        part.matrix->harness && plan_.settings.batch.value_or(part.matrix->batch) > 1;
+    const bool keeps_all =
+        !narrows || filters_.may_name_batch() || (filters_.read_names() && has_harness_batches);
     Case current(*part.set, plan_.machine);
     auto next = passing.begin();
     for (CaseNumber number = 0; number < part.cases.size(); ++number) {
       const bool passes = next != passing.end() && next->number == number;
-      if (passes) ++next;
       const CasePlan& planned = part.cases[number];
+      if (passes && plan_.skip_of(planned) == Skip::Reused)
+        selection_.matrices[matrix].reused.push_back(*next);
+      if (passes) ++next;
       if (!(passes || keeps_all || planned.serves_fixture) || !is_enabled(planned)) continue;
       current.seek(number);
       current.bind(planned.group);
@@ -170,6 +177,16 @@ class CaseSelector {
 
 bool lacks_device(const CasePlan& planned) {
   return planned.barred == Skip::Arch || planned.barred == Skip::Resources;
+}
+
+size_t Selection::count_cases_to_run(bool all) const {
+  size_t count = 0;
+  for (const MatrixSelection& matrix : matrices) {
+    if (matrix.part->matrix->adopted) continue;
+    for (const SelectedCase& selected : matrix.registered)
+      count += selected.enabled && (all || selected.passes_filters) ? 1U : 0U;
+  }
+  return count;
 }
 
 Strings Selection::shard_labels() const {

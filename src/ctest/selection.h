@@ -25,6 +25,8 @@ struct MatrixSelection {
   /// The cases that this CTest is told of. In a big suite they are only those that it may run.
   std::vector<SelectedCase> registered = {};
 
+  /// The cases that this CTest asks for, and that its shards record as reused.
+  std::vector<SelectedCase> reused = {};
   bool lacks_device = false;  ///< Some case has no device that suits it.
 };
 
@@ -44,6 +46,10 @@ struct Selection {
 
   Selection() = default;
   Selection(Selection&&) = default;  ///< A copy would refer to the original's labels.
+
+  /// Counts the registered cases that get through the filters, or with `all` every enabled one.
+  /// Adopted tests are left out, because they never share a test.
+  size_t count_cases_to_run(bool all) const;
 
   /// Returns the labels of all the shards that the settings give to this start.
   Strings shard_labels() const;

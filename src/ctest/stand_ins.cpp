@@ -45,9 +45,9 @@ ListedTest listed_test_from(const Json& json) {
 
 // `set_tests_properties` would take quadratic
 // time, so each list of labels has a folder, whose tests get the labels all at once.
-std::string stand_ins_script(const Question& question, const std::string& directory,
-                             const std::string& scratch) {
-  const StandIns& stand_ins = question.stand_ins;
+std::string labelled_tests_script(const StandIns& stand_ins, bool keeps_order,
+                                  const std::function<std::string(size_t)>& command_of,
+                                  const std::string& directory, const std::string& scratch) {
   std::map<std::pair<Strings, bool>, size_t> folders;
   std::vector<size_t> folder_of;
   for (const StandIn& stand_in : stand_ins)
@@ -55,7 +55,7 @@ std::string stand_ins_script(const Question& question, const std::string& direct
         folders.try_emplace({*stand_in.labels, stand_in.is_adopted}, folders.size()).first->second);
   std::vector<size_t> order(stand_ins.size());
   std::iota(order.begin(), order.end(), 0);
-  if (ignores_positions(question.scope)) {
+  if (!keeps_order) {
     std::stable_sort(order.begin(), order.end(),
                      [&](size_t a, size_t b) { return folder_of[a] < folder_of[b]; });
   }
@@ -67,9 +67,8 @@ std::string stand_ins_script(const Question& question, const std::string& direct
   };
   std::string code;
   for (size_t at = 0; at < order.size(); ++at) {
-    // CTest searches long for a program that does not exist. This one never runs.
-    code += cat("add_test(", cmake_argument(stand_ins[order[at]].name), " /bin/sh ",
-                kStandInArgument, order[at], ")\n");
+    code += cat("add_test(", cmake_argument(stand_ins[order[at]].name), " ", command_of(order[at]),
+                ")\n");
     if (at + 1 == order.size() || folder_of[order[at + 1]] != folder_of[order[at]])
       run_in(folder_of[order[at]], std::exchange(code, {}));
   }
@@ -82,6 +81,14 @@ std::string stand_ins_script(const Question& question, const std::string& direct
                (is_adopted ? "" : inherited));
   }
   return script;
+}
+
+std::string stand_ins_script(const Question& question, const std::string& directory,
+                             const std::string& scratch) {
+  // CTest searches long for a program that does not exist. This one never runs.
+  return labelled_tests_script(
+      question.stand_ins, !ignores_positions(question.scope),
+      [](size_t at) { return cat("/bin/sh ", kStandInArgument, at); }, directory, scratch);
 }
 
 std::string no_further_tests_code() {

@@ -5,8 +5,13 @@
 // What a second CTest loads in place of our tests, and what it answers.
 namespace gpu_sharding {
 
-/// Returns the script that registers the stand-ins as if they were tests of `directory`. It writes
-/// further scripts below `scratch`.
+/// Returns a script that CTest loads in linear time, with tests that have labels and no other
+/// property. They are as if `directory` had added them. It writes further scripts below `scratch`.
+std::string labelled_tests_script(const StandIns& stand_ins, bool keeps_order,
+                                  const std::function<std::string(size_t)>& command_of,
+                                  const std::string& directory, const std::string& scratch);
+
+/// Does that for a question's stand-ins.
 std::string stand_ins_script(const Question& question, const std::string& directory,
                              const std::string& scratch);
 

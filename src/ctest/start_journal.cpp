@@ -6,6 +6,7 @@
 #include "journal/reader.h"
 #include "journal/seal.h"
 #include "journal/writer.h"
+#include "keys/contents.h"
 #include "os/environment.h"
 #include "os/files.h"
 #include "os/inspection.h"
@@ -35,15 +36,28 @@ std::string cases_digest(const Plan& plan) {
   return cat(count_of(plan.case_count(), "case"), " ", digest(text));
 }
 
+std::string reused_digest(const Plan& plan) {
+  size_t count = 0;
+  uint64_t sum = 0;
+  for (const MatrixPlan& part : plan.matrices) {
+    for (const CasePlan& planned : part.cases) {
+      count += planned.is_reused ? 1 : 0;
+      sum += planned.is_reused ? scramble(planned.name_hash) : 0;
+    }
+  }
+  return count == 0 ? "" : cat(count_of(count, "case"), " ", digest(cat(sum)));
+}
+
 std::string configuration_of(const Manifest& manifest, const Settings& settings) {
   return manifest.multi_config ? lower(settings.configuration) : "";
 }
 
-std::map<std::string, std::string> inputs_of(const Plan& plan, const Manifest& manifest) {
+std::map<std::string, std::string> plan_inputs_of(const Plan& plan, const Manifest& manifest) {
   const Settings& settings = plan.settings;
   std::map<std::string, std::string> inputs = {
       {"the declarations", declarations_digest(manifest)},
       {"the cases", cases_digest(plan)},
+      {"the reused cases", reused_digest(plan)},
       {"the devices", plan.machine.description()},
       {"the configuration", configuration_of(manifest, settings)},
       {"the number of shards", cat(settings.sharding.count)},
@@ -86,6 +100,17 @@ std::string selection_digest(const Selection& selection, const Manifest& manifes
       sum)));
 }
 
+/// Otherwise the first launchers would all read the same gigabytes, within their time limits.
+void hash_in_advance(Contents& hashes, const std::string& program, const Job& job,
+                     const Strings& inputs) {
+  try {
+    for (const std::string& input : inputs) hashes.of_path(input, true);
+    hashes.of_program({{program}, job.processes[0].environment, job.directory});
+  } catch (const Doubt&) {
+    // Such a case has no key.
+  }
+}
+
 void stamp_programs(JournalHeader& start, const Selection& selection, const Manifest& manifest,
                     const std::string& folder) {
   std::string stamps;
@@ -94,12 +119,18 @@ void stamp_programs(JournalHeader& start, const Selection& selection, const Mani
     const auto& file = declaration.target_file;
     if (file && stamped.insert(*file).second) stamps += os::file_stamp(*file);
   }
-  for (const auto& [file, target] : manifest.targets_by_file) stamps += os::file_stamp(file);
+  const auto adopts = [](const MatrixSelection& matrix) {
+    return matrix.part->matrix->adopted.has_value();
+  };
+  if (std::any_of(selection.matrices.begin(), selection.matrices.end(), adopts)) {
+    for (const auto& [file, target] : manifest.targets_by_file) stamps += os::file_stamp(file);
+  }
   start.build = digest(stamps);
 
   // Programs can have gigabytes, so only those that the run asks for are read.
   const ProgramFinder finder(manifest);
   const ProgramIdentities identities(folder);
+  Contents hashes(folder, "");
   std::set<std::string> seen;
   std::string contents;
   for (const MatrixSelection& selected : selection.matrices) {
@@ -113,6 +144,7 @@ void stamp_programs(JournalHeader& start, const Selection& selection, const Mani
         for (const auto& [name, identity] :
              identities.of({file}, {{}, job.processes[0].environment, job.directory}))
           contents += identity;
+        hash_in_advance(hashes, file, job, inputs_of(current));
       }
       // Only adopted tests have targets of their own.
       if (!part.matrix->adopted) break;
@@ -177,7 +209,7 @@ std::string StartJournal::record(const Lineup& lineup, const Manifest& manifest,
   start.selection = selection_digest(selection, manifest, invocation);
   start.is_open = lineup.is_open;
   if (start.is_open) start.filters.reset();
-  start.other_inputs = inputs_of(plan, manifest);
+  start.other_inputs = plan_inputs_of(plan, manifest);
   stamp_programs(start, selection, manifest, run_.folder);
   start.wrapper = shell_line(plan.settings.wrapper);
   start.repeats = invocation.repeats;
@@ -189,6 +221,7 @@ std::string StartJournal::record(const Lineup& lineup, const Manifest& manifest,
 
   if (const auto interrupted = interrupted_journal(start)) {
     discard();
+    is_resumed_ = true;
     return *interrupted;
   }
   // CTest would leave out the tests of these numbers, which no journal of this start has.

@@ -22,6 +22,11 @@ class StartJournal {
   /// of the run that `--rerun-failed` continues, as they are now.
   std::string record(const Lineup& lineup, const Manifest& manifest, const Programs& present);
 
+  const std::string& id() const { return header_.id; }
+
+  /// Says whether `record` has returned the journal of an interrupted start.
+  bool is_resumed() const { return is_resumed_; }
+
   /// Records why CTest did not start, if it can.
   void record_failure(const std::string& message);
   /// Removes the journal, because the directory has no matrix.
@@ -33,6 +38,7 @@ class StartJournal {
   const CTestRun& run_;
   std::string folder_;
   JournalHeader header_;
+  bool is_resumed_ = false;
 };
 
 }  // namespace gpu_sharding

@@ -10,8 +10,7 @@ namespace gpu_sharding {
 struct Test {
   /// One of the cases that a test runs.
   struct Member {
-    std::string name;
-    size_t matrix;  ///< A position in the plan.
+    uint32_t matrix;  ///< A position in the plan.
     uint32_t number;
   };
 
@@ -25,6 +24,10 @@ struct Test {
   /// own directory's labels too, and not those of the directory that registers it.
   std::optional<std::vector<std::pair<std::string, std::string>>> adopted = {};
   Strings command = {};  ///< If it is set, it takes the place of `gpu-sharding` and its arguments.
+
+  std::string adopted_case = {};  ///< Adopted tests can share a name, but their cases cannot.
+  /// It is one of very many that CTest only lists, so it gets its labels and no other property.
+  bool is_only_listed = false;
 
   /// Says whether CTest may run it for other tests, whatever the filters.
   bool serves_fixture() const;

@@ -3,8 +3,9 @@
 #include "base/number.h"
 #include "ctest/adopted_tests.h"
 #include "ctest/batches.h"
-#include "ctest/programs.h"
+#include "ctest/job_maker.h"
 #include "ctest/resources.h"
+#include "job/arguments.h"
 #include "plan/jobs.h"
 
 namespace gpu_sharding {
@@ -28,10 +29,10 @@ class TestMaker {
   TestMaker(const Selection& selection, const Manifest& manifest, const CTestRun& run)
       : selection_(selection),
         plan_(*selection.plan),
-        manifest_(manifest),
         run_(run),
-        programs_(manifest),
-        batcher_(run),
+        cases_(selection.count_cases_to_run(run.invocation.may_name_batch())),
+        jobs_(plan_, manifest, run),
+        batcher_(plan_, run, cases_),
         adopted_(run),
         devices_(plan_, run.allocates_gpus) {}
 
@@ -40,7 +41,7 @@ class TestMaker {
       batcher_.add(guard_test(guard));
       taken_names_.insert(guard.name);
     }
-    for (size_t matrix = 0; matrix < plan_.matrices.size(); ++matrix) add_matrix(matrix);
+    for (uint32_t matrix = 0; matrix < plan_.matrices.size(); ++matrix) add_matrix(matrix);
     Tests tests = batcher_.finish(filters);
     for (Test& test : adopted_.finish()) tests.push_back(std::move(test));
     return tests;
@@ -55,17 +56,12 @@ class TestMaker {
              cat(call.file, ";", run_.line_of(call).value_or(1), ";gpu_sharding_", call.command)}};
   }
 
-  void add_matrix(size_t number) {
+  void add_matrix(uint32_t number) {
     const std::vector<SelectedCase>& registered = selection_.matrices[number].registered;
     if (registered.empty()) return;
     const MatrixPlan& part = plan_.matrices[number];
     const Matrix& matrix = *part.matrix;
     const auto source = source_properties(matrix);
-    std::vector<size_t> group_sizes;
-    if (matrix.harness) {
-      group_sizes.resize(matrix.axes[0].rows());
-      for (const uint32_t group : matrix.axes[0].groups) ++group_sizes[group];
-    }
     Case current(*part.set, plan_.machine);
     for (const SelectedCase& selected : registered) {
       const CasePlan& planned = part.cases[selected.number];
@@ -74,28 +70,46 @@ class TestMaker {
       if (!selected.enabled) {
         if (taken_names_.count(current.test_name()) == 0)
           add_disabled(current, *selected.labels, source);
-        continue;
+      } else if (planned.is_reused) {
+        batcher_.add(
+            reused_test(current.test_name(), 1, *selected.labels, matrix.adopted.has_value()));
+      } else {
+        Test test{"", {}, *selected.labels, false, current.options().properties};
+        test.properties.insert(source.begin(), source.end());
+        add_case(number, current, selected, std::move(test));
       }
-      Test test{"", {}, *selected.labels, false, current.options().properties};
-      test.properties.insert(source.begin(), source.end());
-      if (const auto cpus = cpus_of(current)) test.properties["PROCESSORS"] = cat(*cpus);
-      Job job = recorded_job(current, planned, test);
-      const bool has_cost = current.options().cost || plan_.settings.timings;
-      if (matrix.adopted) {
-        test.members = {{job.name, number, selected.number}};
-        if (has_cost && current.option_decides("COST"))
-          test.properties["COST"] = format_number(planned.cost);
-        adopted_.add(current, std::move(job), std::move(test));
-        continue;
-      }
-      Batcher::Entry entry{{job.name}, number, selected.number};
-      if (job.case_id)
-        entry.member = {job.name, *job.case_id, group_sizes[matrix.axes[0].groups[current.row(0)]]};
-      if (has_cost) entry.cost = planned.cost;
-      entry.passes_filters = selected.passes_filters;
-      batcher_.add(std::move(job), std::move(test), std::move(entry), batch_limit(plan_, current));
     }
-    batcher_.end_matrix();
+  }
+
+  void add_case(uint32_t matrix, const Case& current, const SelectedCase& selected, Test test) {
+    const CasePlan& planned = plan_.matrices[matrix].cases[selected.number];
+    if (const auto cpus = cpus_of(current)) test.properties["PROCESSORS"] = cat(*cpus);
+    Job job = jobs_.job_of(current, test);
+    if (planned.on_gpu) devices_.request(current, planned.group, planned.cost, job, test);
+    if (job.devices) job.recording.value().device = plan_.machine.groups[planned.group].device.name;
+    const bool has_cost = current.options().cost || plan_.settings.timings;
+    if (current.adopted() != nullptr) {
+      test.members = {{matrix, selected.number}};
+      if (has_cost && current.option_decides("COST"))
+        test.properties["COST"] = format_number(planned.cost);
+      return adopted_.add(current, std::move(job), std::move(test));
+    }
+    const size_t most = batch_limit(plan_, current);
+    const bool stays_alone = planned.serves_fixture || jobs_.is_entangled(current);
+    if (run_.invocation.only_lists && cases_ > kMostTests && !stays_alone &&
+        !(job.harness && most > 1)) {
+      Test listed{job.name, job_to_arguments(job), std::move(test.labels)};
+      listed.arguments.insert(listed.arguments.begin(), "run");
+      listed.is_only_listed = true;
+      return batcher_.add(std::move(listed));
+    }
+    if (most > 1 && !job.harness) {
+      job.worker_arguments = worker_arguments_of(plan_, current, job);
+      job.most_in_process = most;
+    }
+    batcher_.add(matrix, std::move(job), std::move(test),
+                 {selected.number, selected.passes_filters, has_cost},
+                 stays_alone && !current.matrix().harness ? 1 : most, stays_alone);
   }
 
   void add_disabled(const Case& current, const Strings& labels,
@@ -106,25 +120,11 @@ class TestMaker {
     batcher_.add(std::move(test));
   }
 
-  Job recorded_job(const Case& current, const CasePlan& planned, Test& test) {
-    const Matrix& matrix = current.matrix();
-    Job job = make_job(plan_, manifest_, current);
-    Recording recording{variable_, plan_.fingerprint};
-    const size_t program_word = plan_.settings.wrapper.size() + matrix.emulator.size();
-    if (matrix.adopted) adopted_.locate(job, test, program_word);
-    recording.programs = programs_.programs_of(current, job, program_word);
-    if (planned.on_gpu) devices_.request(current, planned.group, planned.cost, job, test);
-    if (job.devices) recording.device = plan_.machine.groups[planned.group].device.name;
-    job.recording = std::move(recording);
-    return job;
-  }
-
   const Selection& selection_;
   const Plan& plan_;
-  const Manifest& manifest_;
   const CTestRun& run_;
-  const std::string variable_ = journal_variable(run_);
-  const ProgramFinder programs_;
+  const size_t cases_;
+  JobMaker jobs_;
   Batcher batcher_;
   AdoptedTests adopted_;
   DeviceRequester devices_;
@@ -143,6 +143,15 @@ StandIns stand_ins_for(const Tests& tests) {
   for (const Test& test : tests)
     stand_ins.push_back({test.name, &test.labels, test.adopted.has_value()});
   return stand_ins;
+}
+
+Test reused_test(std::string name, size_t cases, Strings labels, bool is_adopted) {
+  Test test =
+      message_test(std::move(name), Verdict::Passed,
+                   cat("Reused: ", count_of(cases, "case"), " passed before with the same key."),
+                   std::move(labels));
+  if (is_adopted) test.adopted.emplace();
+  return test;
 }
 
 }  // namespace gpu_sharding

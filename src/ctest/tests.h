@@ -14,4 +14,7 @@ Tests make_tests(const Selection& selection, const std::vector<Guard>& guards,
 /// Returns the tests' names and labels. They refer to the tests.
 StandIns stand_ins_for(const Tests& tests);
 
+/// Returns a passing test that stands for so many reused cases, where CTest needs one to select.
+Test reused_test(std::string name, size_t cases, Strings labels, bool is_adopted);
+
 }  // namespace gpu_sharding

@@ -12,6 +12,7 @@
 #include "declare/signatures.h"
 #include "declare/sources.h"
 #include "declare/variants.h"
+#include "declare/where.h"
 #include "expr/parse.h"
 #include "settings/labels.h"
 
@@ -24,7 +25,8 @@ class SuiteBuilder {
       : manifest_(manifest),
         settings_(settings),
         discovery_(discovery),
-        defaults_(manifest.directories.size()) {}
+        defaults_(manifest.directories.size()),
+        where_(settings.where) {}
 
   Suite build(std::optional<size_t> variants_of_directory) {
     for (const Declaration& declaration : manifest_.declarations) {
@@ -55,6 +57,8 @@ class SuiteBuilder {
     if (std::any_of(suite_.matrices.begin(), suite_.matrices.end(),
                     [](const Matrix& matrix) { return matrix.is_listed_late; }))
       note_late_warnings(earlier_warnings);
+    for (Error& warning : variants_of_directory ? std::vector<Error>() : where_.finish())
+      suite_.late_warnings.push_back(std::move(warning));
     Strings& names = adoptions_.adopted_names;
     names.insert(names.end(), manifest_.other_tests.begin(), manifest_.other_tests.end());
     label_matrices(suite_.matrices, names);
@@ -317,6 +321,7 @@ class SuiteBuilder {
     add_configuration_rule(matrix, *calls.own, context);
     add_rules(matrix, calls.rules, context);
     if (matrix.is_listed_late) note_late_warnings(earlier_warnings);
+    where_.read_for(matrix, std::move(derived), helpers_);
     return matrix;
   }
 
@@ -351,6 +356,7 @@ class SuiteBuilder {
   std::vector<std::vector<const Arguments*>> defaults_;  ///< The calls of each directory.
   std::map<std::string, MatrixCalls> matrices_;
   std::map<std::string, Strings> groups_;  ///< The members of each.
+  WhereReader where_;
   GroupDoubts group_doubts_;
   std::vector<const Arguments*> adopting_calls_;
   Adoptions adoptions_;

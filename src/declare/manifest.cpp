@@ -133,6 +133,8 @@ class ManifestReader {
       set_value(manifest_.declarations.back(), record[1], record[2]);
     } else if (is("generated", 1)) {
       manifest_.generated_files.push_back(record[1]);
+    } else if (is("built", 2)) {
+      manifest_.targets_by_file.emplace(record[1], record[2]);
     } else if (is("others", 2)) {
       add_others(std::move(record));
     } else if (is("untested", 1)) {
@@ -239,6 +241,8 @@ std::string manifest_to_text(const Manifest& manifest) {
   }
   for (const Declaration& declaration : manifest.declarations)
     text += declaration_text(declaration);
+  for (const auto& [file, target] : manifest.targets_by_file)
+    text += record_text({"built", file, target});
   for (size_t at = 0; manifest.tests && at < manifest.tests->size(); ++at)
     text += test_text((*manifest.tests)[at]);
   return text + record_text({"end"});

@@ -58,7 +58,8 @@ struct Manifest {
   Strings directory_labels;       ///< CTest adds these to the tests of a directory.
   bool has_test_scripts = false;  ///< Some directory of the project may discover tests.
   std::string ctest = "ctest";    ///< The program that can read the project's own tests.
-  std::map<std::string, std::string> targets_by_file;  ///< It is filled only if tests are adopted.
+  /// The programs and modules that the project builds, once CMake has generated their names.
+  std::map<std::string, std::string> targets_by_file;
   /// The project's own tests, once they have been read. An installed tree has the adopted ones.
   std::shared_ptr<const ProjectTests> tests;
 

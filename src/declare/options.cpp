@@ -125,6 +125,22 @@ void read_labels(Options& options, const Arguments& call, const Context& context
   }
 }
 
+void read_inputs(Options& options, const Arguments& call, const Context& context) {
+  const Place place = call.place("INPUTS");
+  const std::string& base = context.manifest.directories[call.declaration().directory].source_dir;
+  for (const std::string& path : split(join(call.all_evaluated("INPUTS"), ";"), ';')) {
+    if (!path.empty()) options.inputs.push_back({read_template(path, place, context), base, place});
+  }
+}
+
+size_t read_batch(const Arguments& call) {
+  const std::string text = call.one("BATCH").value_or("1");
+  const int64_t cases = parse_integer(text).value_or(0);
+  if (cases >= 1) return static_cast<size_t>(cases);
+  throw Error(call.place("BATCH"), cat(quote(text), " is not a number of cases"),
+              "write 1 or more");
+}
+
 void read_properties(Options& options, const Arguments& call) {
   const Strings words = call.all_evaluated("PROPERTIES");
   for (size_t at = 0; at < words.size(); at += 2) {
@@ -185,6 +201,7 @@ void add_programs(Matrix& matrix, const Arguments& call) {
 
 void read_command(Matrix& matrix, const Arguments& arguments, const Context& context) {
   matrix.emulator = arguments.declaration().emulator;
+  matrix.batch = read_batch(arguments);
   if (const auto target = arguments.one("TARGET")) {
     matrix.programs.push_back(*target);
     matrix.command.push_back(
@@ -218,6 +235,7 @@ Options read_options(const std::vector<const Arguments*>& calls, const Context& 
     }
     read_environment(options, *call, context);
     read_labels(options, *call, context);
+    read_inputs(options, *call, context);
     read_properties(options, *call);
   }
   for (const auto& [keyword, member] : kQuantities) {
@@ -279,6 +297,7 @@ void apply_change(Options& options, const Options& change) {
   for (const std::string& label : change.labels) {
     if (!has(options.labels, label)) options.labels.push_back(label);
   }
+  options.inputs.insert(options.inputs.end(), change.inputs.begin(), change.inputs.end());
   for (const auto& [name, value] : change.environment) options.environment[name] = value;
   for (const auto& [key, value] : change.properties) options.properties[key] = value;
   options.overruling.merge(properties_decided_by(change));

@@ -122,13 +122,8 @@ SourcedAxis source_harness_cases(const Arguments& call, const std::vector<const 
 }
 
 void add_harness_cases(Matrix& matrix, const Arguments& call, SourcedAxis axis) {
-  const std::string batch = call.one("BATCH").value_or("1");
-  if (parse_integer(batch).value_or(0) < 1) {
-    throw Error(call.place("BATCH"), cat(quote(batch), " is not a number of cases"),
-                "write 1 or more");
-  }
   const Harness::Traits& traits = harness_of(call.declaration())->traits();
-  HarnessCases cases{traits.name, static_cast<size_t>(parse_integer(batch).value_or(1)), {}};
+  HarnessCases cases{traits.name, {}};
   Mark disabled;
   disabled.condition.place = call.place();
   disabled.rows = AxisRows{0, {}};

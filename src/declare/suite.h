@@ -40,6 +40,13 @@ struct ArchList {
 /// An option whose value is a number, worked out for each case.
 using Quantity = std::shared_ptr<const Expression>;
 
+/// A file or a folder that a case's result depends on.
+struct Input {
+  Template path;
+  std::string base;  ///< A relative path counts from this source folder.
+  Place place;
+};
+
 struct Options {
   std::optional<ArchList> arch;
   Quantity gpus;
@@ -60,6 +67,7 @@ struct Options {
   std::optional<std::string> skip_match;
   std::optional<int> skip_code;
   std::optional<ExpectedExit> expected_exit;
+  std::vector<Input> inputs;
   std::map<std::string, std::string> properties;
   /// The CTest properties, and as `$NAME` the variables, that `gpu_sharding_set` has decided. Only
   /// these overrule an adopted test's own.
@@ -107,7 +115,6 @@ struct Variants {
 /// The cases of a test framework, which are a matrix's first axis.
 struct HarnessCases {
   std::string name;         ///< The harness's name.
-  size_t batch = 1;         ///< The most cases that may share a process.
   std::vector<CaseId> ids;  ///< There is one for each row of the axis.
 };
 
@@ -190,6 +197,8 @@ struct Matrix {
   std::vector<Template> command;
   Strings emulator;
   bool expand_lists = false;
+  /// The most cases that may share a process. Without a harness, more than 1 makes it a worker's.
+  size_t batch = 1;
   Options options;  ///< Those before `changes`. `Case::options` has a case's own.
   std::vector<OptionChange> changes;
   /// The options after each combination of the changes that has been met so far.
@@ -216,6 +225,8 @@ struct Matrix {
   std::vector<InvalidRule> invalid;
   std::vector<Condition> large;
   std::vector<XfailRule> xfail;
+  /// The setting `WHERE`, if it is set and the matrix has its names.
+  std::optional<Expression> where;
 
   size_t combination_count() const {
     size_t count = 1;

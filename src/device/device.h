@@ -27,6 +27,8 @@ struct Device {
   std::string id = "0";
   std::optional<std::string> name;
   std::optional<std::string> uuid;
+  std::optional<std::string>
+      driver;  ///< The versions that its libraries report, as they give them.
   std::optional<int64_t> memory;
   std::optional<int64_t> sm_count;
   std::optional<int64_t> clock_hz;

@@ -18,6 +18,7 @@ Json device_to_json(const Device& device) {
                           {"cc", device.cc()},
                           {"id", device.id},
                           {"uuid", device.uuid},
+                          {"driver", device.driver},
                           {"mig", device.mig},
                           {"integrated", device.integrated}};
   for (const NumericFact& fact : numeric_facts())
@@ -41,6 +42,7 @@ Device device_from_json(const Json& json) {
   if (const Json* name = json.find("name")) device.name = name->string();
   if (const Json* id = json.find("id")) device.id = id->string();
   if (const Json* uuid = json.find("uuid")) device.uuid = uuid->string();
+  device.driver = json.find_string("driver");
   if (const Json* mig = json.find("mig")) device.mig = mig->boolean();
   if (const Json* integrated = json.find("integrated")) device.integrated = integrated->boolean();
   for (const NumericFact& fact : numeric_facts()) {

@@ -55,8 +55,10 @@ class Scope::Resolver {
       node.builtin = &builtin;
       return;
     }
-    throw error_at_name(node, cat(called ? "unknown function " : "unknown name ", quote(node.name)),
-                        called ? function_hint(node.name) : name_hint(node.name));
+    if (called)
+      throw error_at_name(node, "unknown function " + quote(node.name), function_hint(node.name));
+    throw UnknownName(
+        error_at_name(node, "unknown name " + quote(node.name), name_hint(node.name)));
   }
 
   bool bind_variable(Node& node) {

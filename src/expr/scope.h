@@ -14,6 +14,11 @@ struct Definition {
 };
 using Definitions = std::map<std::string, Definition>;
 
+/// An expression has a name that its scope lacks.
+struct UnknownName : Error {
+  explicit UnknownName(Error error) : Error(std::move(error)) {}
+};
+
 /// The names that one matrix's expressions can use.
 class Scope {
  public:

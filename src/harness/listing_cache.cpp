@@ -17,7 +17,8 @@ constexpr size_t kFieldsBeforeValues = 4;
 /// either.
 std::string files_of(const Lister& lister) {
   const auto& [command, environment] = lister.process;
-  Strings files = os::shared_libraries({command, environment, lister.directory});
+  Strings files =
+      os::shared_libraries({command, environment, lister.directory}).value_or(Strings());
   files.insert(files.begin(), command[0]);
   return join(files, "\n");
 }

@@ -131,6 +131,7 @@ class ContentsGatherer {
     Job job;
     try {
       job = make_job(plan, manifest_, current);
+      for (const std::string& path : inputs_of(current)) add_input(path, place);
     } catch (const UnknownFact&) {
       return;
     }
@@ -187,6 +188,15 @@ class ContentsGatherer {
     throw Error(place,
                 cat("the value ", quote(value), " points back into the source or build tree"),
                 "put the folder in the command, and only the file's name in the parameter");
+  }
+
+  void add_input(const std::string& path, const Place& place) {
+    if (!inputs_.insert(path).second) return;
+    errors_.attempt([&] {
+      require_installable(path, manifest_, place);
+      contents_.files.insert(path);
+      add_outward_links(contents_.links, path, {});
+    });
   }
 
   void add_program(const std::string& typed, const Place& place) {
@@ -254,6 +264,7 @@ class ContentsGatherer {
   TreeContents contents_;
   ErrorCollector errors_;
   std::set<std::string> programs_;
+  std::set<std::string> inputs_;
   std::set<std::string> unbuilt_variants_;
   std::set<std::string> working_directories_;
   std::map<std::string, Place> mentioned_;
@@ -265,6 +276,14 @@ class ContentsGatherer {
 TreeContents gather_contents(const Plan& plan, const Manifest& manifest,
                              const Relocation& relocation, const Strings& extras) {
   return ContentsGatherer(manifest, relocation).gather(plan, extras);
+}
+
+void require_installable(const std::string& path, const Manifest& manifest, const Place& place) {
+  if (!os::is_file(path) && !os::is_folder(path)) throw Error(place, cat(path, " does not exist"));
+  if (is_at_or_below(manifest.binary_dir, path)) {
+    throw Error(place, cat(path, " holds the whole build"),
+                "name the files and folders that the cases read");
+  }
 }
 
 std::optional<size_t> table_argument(const Declaration& declaration) {

@@ -26,4 +26,7 @@ std::optional<size_t> table_argument(const Declaration& declaration);
 /// Returns the absolute path of the table that this argument names.
 std::string table_path(const Manifest& manifest, const Declaration& declaration, size_t argument);
 
+/// Throws unless a file or folder that the user has named for installing can be installed.
+void require_installable(const std::string& path, const Manifest& manifest, const Place& place);
+
 }  // namespace gpu_sharding

@@ -61,6 +61,8 @@ Manifest installed_manifest(Manifest manifest, const Relocation& relocation,
   if (manifest.tests)
     manifest.tests =
         std::make_shared<const ProjectTests>(relocated_tests(*manifest.tests, relocation));
+  for (const auto& [file, target] : std::exchange(manifest.targets_by_file, {}))
+    manifest.targets_by_file.emplace(relocation.relocated(file), target);
   manifest.settings = installed_settings(manifest.settings, relocation);
   manifest.source_dir = relocation.relocated(manifest.source_dir);
   manifest.binary_dir = kTreeToken;

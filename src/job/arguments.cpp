@@ -20,7 +20,13 @@ class JobReader {
     }
     if (arguments.end() - next < 2) throw Error("the launcher needs a command after '--'");
     job_.processes.back().command.assign(next + 1, arguments.end());
-    return job_;
+    const size_t program =
+        job_.recording && job_.recording->key ? job_.recording->key->program_word : 0;
+    for (const Process& process : job_.processes) {
+      if (std::max(program, job_.worker_arguments.value_or(0)) >= process.command.size())
+        throw Error("the launcher's command has too few words");
+    }
+    return std::move(job_);
   }
 
  private:
@@ -56,6 +62,12 @@ class JobReader {
       job_.case_id = rest_;
     } else if (is("--batch=")) {
       job_.batch_file = rest_;
+    } else if (is("--worker=")) {
+      job_.worker_arguments = number<size_t>();
+    } else if (is("--in-process=")) {
+      job_.most_in_process = std::max<size_t>(number<size_t>(), 1);
+    } else if (is("--list=")) {
+      job_.list_file = rest_;
     } else if (is("--variant=")) {
       auto [target, file] = assignment();
       job_.variant = {std::move(target), std::move(file)};
@@ -115,6 +127,24 @@ class JobReader {
       job_.recording->device = rest_;
     } else if (job_.recording && is("--program=")) {
       job_.recording->programs.emplace_back(rest_);
+    } else {
+      return job_.recording && read_key_option(job_.recording->key);
+    }
+    return true;
+  }
+
+  bool read_key_option(std::optional<KeyRecipe>& key) {
+    if (is("--key=")) {
+      Strings parts = split(rest_, ',');
+      parts.resize(5);
+      const auto part = [&](size_t at) {
+        return static_cast<uint64_t>(parse_integer(parts[at]).value_or(0));
+      };
+      key = KeyRecipe{part(0), part(1), part(2), part(3), part(4) != 0};
+    } else if (key && is("--input=")) {
+      key->inputs.emplace_back(rest_);
+    } else if (key && is("--key-variable=")) {
+      key->variables.emplace_back(rest_);
     } else {
       return false;
     }
@@ -229,6 +259,19 @@ void add_device_options(Strings& out, const Job& job) {
   }
 }
 
+void add_recording_options(Strings& out, const Recording& recording) {
+  out.push_back("--results=" + recording.journal_variable);
+  out.push_back("--plan=" + recording.plan);
+  if (recording.device) out.push_back("--device=" + *recording.device);
+  add_each(out, "--program=", recording.programs);
+  const auto& key = recording.key;
+  if (!key) return;
+  out.push_back(cat("--key=", key->options, ",", key->device, ",", key->driver, ",",
+                    key->program_word, key->has_wrapper ? ",1" : ""));
+  add_each(out, "--input=", key->inputs);
+  add_each(out, "--key-variable=", key->variables);
+}
+
 void add_verdict_options(Strings& out, const Job& job) {
   if (job.timeout) out.push_back("--timeout=" + format_number(*job.timeout));
   if (job.pass_match) out.push_back("--pass-match=" + *job.pass_match);
@@ -260,20 +303,18 @@ Strings job_to_arguments(const Job& job) {
   if (job.variant && job.variant->is_stale) out.emplace_back("--stale");
   if (job.case_id) out.push_back("--case=" + *job.case_id);
   if (job.batch_file) out.push_back("--batch=" + *job.batch_file);
+  if (job.worker_arguments) out.push_back(cat("--worker=", *job.worker_arguments));
+  if (job.most_in_process != SIZE_MAX) out.push_back(cat("--in-process=", job.most_in_process));
+  if (job.list_file) out.push_back("--list=" + *job.list_file);
   if (job.ranks) out.push_back(cat("--ranks=", *job.ranks));
-  if (job.port != Job().port) out.push_back(cat("--port=", job.port));
+  if (job.port != kShownPort) out.push_back(cat("--port=", job.port));
   if (const auto& mpiexec = job.mpiexec) {
     out.insert(out.end(),
                {"--mpiexec=" + mpiexec->program, "--mpi-count-flag=" + mpiexec->count_flag});
     add_each(out, "--mpi-preflag=", mpiexec->preflags);
   }
   add_verdict_options(out, job);
-  if (const auto& recording = job.recording) {
-    out.insert(out.end(),
-               {"--results=" + recording->journal_variable, "--plan=" + recording->plan});
-    if (recording->device) out.push_back("--device=" + *recording->device);
-    add_each(out, "--program=", recording->programs);
-  }
+  if (job.recording) add_recording_options(out, *job.recording);
   for (const Process& process : job.processes) {
     const bool last = &process == &job.processes.back();
     add_each(out, "--env=", process.environment);
@@ -286,6 +327,12 @@ Strings job_to_arguments(const Job& job) {
 
 Job job_from_arguments(const Strings& arguments) {
   return JobReader().read(arguments);
+}
+
+Strings verdict_arguments(const Job& job) {
+  Strings out;
+  add_verdict_options(out, job);
+  return out;
 }
 
 }  // namespace gpu_sharding

@@ -10,4 +10,7 @@ namespace gpu_sharding {
 Strings job_to_arguments(const Job& job);
 Job job_from_arguments(const Strings& arguments);
 
+/// Returns only the options by which the job is judged.
+Strings verdict_arguments(const Job& job);
+
 }  // namespace gpu_sharding

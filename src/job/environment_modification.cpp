@@ -39,4 +39,15 @@ Strings modified_environment(const Strings& items, const VariableReader& inherit
   return changes;
 }
 
+VariableReader after_changes(Strings changes, VariableReader inherited) {
+  return [changes = std::move(changes),
+          inherited = std::move(inherited)](const std::string& name) -> std::optional<std::string> {
+    for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
+      if (*change == name) return std::nullopt;
+      if (starts_with(*change, name + "=")) return change->substr(name.size() + 1);
+    }
+    return inherited(name);
+  };
+}
+
 }  // namespace gpu_sharding

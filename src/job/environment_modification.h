@@ -12,4 +12,7 @@ using VariableReader = std::function<std::optional<std::string>(const std::strin
 /// `NAME` removes it. Throws for an item that CTest would refuse.
 Strings modified_environment(const Strings& items, const VariableReader& inherited);
 
+/// Returns a reader of the variables as they are after such changes.
+VariableReader after_changes(Strings changes, VariableReader inherited);
+
 }  // namespace gpu_sharding

@@ -104,4 +104,17 @@ std::string reproduction(const Job& job) {
   return cat(enter, start, " ", join(lines, cat(" : ", job.mpiexec->count_flag, " 1 ")));
 }
 
+bool Job::shares_worker_with(const Job& other) const {
+  if (!worker_arguments || !other.worker_arguments) return false;
+  const Process& own = processes[0];
+  const Process& others = other.processes[0];
+  return directory == other.directory && own.environment == others.environment &&
+         fail_match == other.fail_match && fail_expressions == other.fail_expressions &&
+         skip_match == other.skip_match &&
+         std::equal(own.command.begin(),
+                    own.command.end() - static_cast<std::ptrdiff_t>(*worker_arguments),
+                    others.command.begin(),
+                    others.command.end() - static_cast<std::ptrdiff_t>(*other.worker_arguments));
+}
+
 }  // namespace gpu_sharding

@@ -95,6 +95,18 @@ struct VariantProgram {
   bool is_stale = false;  ///< The latest build left the file out, so it may be of older sources.
 };
 
+/// What a case's key is made from, beside the rest of its job and the files that it names.
+struct KeyRecipe {
+  // These three are hashes.
+  uint64_t options = 0;
+  uint64_t device = 0;
+  uint64_t driver = 0;
+  size_t program_word = 0;  ///< The words before it are the wrapper and the emulator.
+  bool has_wrapper = false;
+  Strings inputs = {};     ///< The paths are absolute.
+  Strings variables = {};  ///< The names of those that CTest changes for the case.
+};
+
 /// Where the launcher records a case's attempts, and what it notes with them.
 struct Recording {
   /// The environment variable that names the journal. With the file's name in the tests' commands,
@@ -102,7 +114,8 @@ struct Recording {
   std::string journal_variable;
   std::string plan = {};
   std::optional<std::string> device = {};
-  Strings programs = {};  ///< The files whose content the case's result speaks for.
+  Strings programs = {};              ///< The files whose content the case's result speaks for.
+  std::optional<KeyRecipe> key = {};  ///< A case that can never be reused has none.
 
   /// Names a variable that is set if cases may have earlier attempts, which must not stand in for
   /// an attempt that is killed before it is recorded.
@@ -115,6 +128,9 @@ struct Recording {
 using CaseId = std::string;
 
 constexpr int kNoSkipCode = 256;
+
+/// A command is shown with this port if the launcher has chosen none.
+constexpr int kShownPort = 29'500;
 
 /// All that the launcher needs to run one test and judge it.
 struct Job {
@@ -129,6 +145,12 @@ struct Job {
   std::optional<std::string> harness;
   std::optional<CaseId> case_id;
   std::optional<std::string> batch_file;
+  /// If it is set, the program is a worker, and so many of the command's last words are the case's
+  /// own. The others start the worker.
+  std::optional<size_t> worker_arguments;
+  size_t most_in_process = SIZE_MAX;  ///< So many cases of a batch may share a process.
+  /// If it is set, the test runs the jobs of this file, and is itself like the first of them.
+  std::optional<std::string> list_file;
   std::optional<DeviceRequest> devices;
   std::optional<double> timeout;
   std::optional<std::string> pass_match;
@@ -143,8 +165,8 @@ struct Job {
   bool sets_up_fixture = false;
   std::optional<Recording> recording;
 
-  // The launcher sets these three. The default port is only for showing a command.
-  int port = 29'500;
+  // The launcher sets these three.
+  int port = kShownPort;
   std::optional<Visibility> visibility;
   bool inherits_output =
       false;  ///< Whether the case writes past the launcher, which reads nothing.
@@ -153,6 +175,10 @@ struct Job {
 
   /// Returns what to start for a rank, with its port and all its variables.
   Process process_of(size_t rank) const;
+
+  /// Says whether the process of this job's worker can run the other's case too. What it prints
+  /// outside any case must mean the same to both.
+  bool shares_worker_with(const Job& other) const;
 };
 
 /// Returns a shell line that runs the job's processes without the launcher.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/boxed.h"
 #include "base/text.h"
 
 namespace gpu_sharding {
@@ -23,7 +24,7 @@ struct Outcome {
   std::string note = {};  ///< The reason, as the test prints it. A plain pass has none.
   std::optional<double> seconds = {};
   /// The head and the tail of what the case printed. Only a failure keeps them.
-  std::optional<std::string> output = {};
+  Boxed<std::string> output = {};
 };
 
 }  // namespace gpu_sharding

@@ -23,6 +23,14 @@ bool is_system_file(std::string_view path) {
                      [&](const char* folder) { return starts_with(path, folder); });
 }
 
+std::string loader_choices(const Strings& environment) {
+  std::string choices;
+  for (std::string_view assignment : environment) {
+    if (strip_prefix(assignment, "LD_")) choices += cat(kLoaderVariable, assignment);
+  }
+  return choices;
+}
+
 ProgramIdentities::ProgramIdentities(std::string folder)
     : folder_(std::move(folder)), top_(folder_.substr(0, folder_.rfind('/') + 1)) {}
 
@@ -76,10 +84,7 @@ Programs ProgramIdentities::of(const Strings& paths, const os::Command& surround
   const auto is_unchanged = [](const File& file) {
     return os::file_stamp(file.path) == file.stamp;
   };
-  std::string choices;
-  for (std::string_view assignment : surroundings.environment) {
-    if (strip_prefix(assignment, "LD_")) choices += cat(kLoaderVariable, assignment);
-  }
+  const std::string choices = loader_choices(surroundings.environment);
   Programs programs;
   for (const std::string& path : paths) {
     const std::string name = name_of(path) + choices;
@@ -90,7 +95,8 @@ Programs ProgramIdentities::of(const Strings& paths, const os::Command& surround
       if (!os::is_file(path)) continue;
       files = {hashed(path)};
       for (const std::string& library :
-           os::shared_libraries({{path}, surroundings.environment, surroundings.directory})) {
+           os::shared_libraries({{path}, surroundings.environment, surroundings.directory})
+               .value_or(Strings())) {
         if (is_system_file(library)) continue;
         files.push_back(hashed(library));
         keep(name_of(library), {files.back()});

@@ -13,6 +13,9 @@ using Programs = std::map<std::string, std::string>;
 /// Says whether a file belongs to the operating system or a toolkit, and so is not under test.
 bool is_system_file(std::string_view path);
 
+/// Returns text for the changes to the environment that choose libraries. It is empty if none does.
+std::string loader_choices(const Strings& environment);
+
 /// Tells programs apart. An identity is a hash of all of a program's content, and of the shared
 /// libraries that it loads other than the system's. It is the same for copies.
 ///

@@ -1,6 +1,5 @@
 #include "journal/reader.h"
 
-#include <unordered_map>
 #include <utility>
 
 #include "base/error.h"
@@ -40,29 +39,54 @@ void add_folder(FoundJournals& found, const std::string& folder) {
   }
 }
 
+void add_path(FoundJournals& found, const std::string& path,
+              const std::optional<std::string>& tree_folder) {
+  if (os::is_file(path)) return add_file(found, path, os::parent_path(os::absolute_path(path)));
+  add_folder(found, path);
+  for (const std::string& refugee :
+       tree_folder ? os::entries_by_age(refuge_for(path, *tree_folder)) : Strings())
+    add_file(found, refugee, os::absolute_path(path));
+}
+
+FoundJournals in_order(FoundJournals found) {
+  auto& files = found.files;
+  std::sort(files.begin(), files.end(), [](const JournalFile& a, const JournalFile& b) {
+    if (a.header.id == b.header.id) return os::file_size(a.path) > os::file_size(b.path);
+    return std::tuple(order_of_id(a.header.id), a.header.began, std::string_view(a.header.id)) <
+           std::tuple(order_of_id(b.header.id), b.header.began, std::string_view(b.header.id));
+  });
+  const auto is_copy = [](const JournalFile& a, const JournalFile& b) {
+    return a.header.id == b.header.id;
+  };
+  files.erase(std::unique(files.begin(), files.end(), is_copy), files.end());
+  return found;
+}
+
 /// Puts each case's records in the place of the attempts that they are about.
 class AttemptCollector {
  public:
-  explicit AttemptCollector(Journal& journal) : journal_(journal) {}
+  explicit AttemptCollector(Journal& journal) : journal_(journal), last_(journal.last_attempts()) {}
 
   void add(Attempt attempt) {
-    std::vector<Attempt>& attempts = journal_.attempts;
+    std::deque<Attempt>& attempts = journal_.attempts;
     attempt.start = journal_.header;
-    const auto [last, is_first] = last_.try_emplace(attempt.name, attempts.size());
-    const bool continues_last = !is_first && attempt.stage != Attempt::Stage::Provisional &&
-                                (attempt.stage == Attempt::Stage::Amending ||
-                                 attempts[last->second].stage == Attempt::Stage::Provisional);
-    if (continues_last) {
-      attempts[last->second] = std::move(attempt);
+    attempt.circumstances =
+        shared_.try_emplace(*attempt.circumstances, attempt.circumstances).first->second;
+    const auto last = last_.find(attempt.name);
+    if (last && attempt.stage != Attempt::Stage::Provisional &&
+        (attempt.stage == Attempt::Stage::Amending ||
+         attempts[*last].stage == Attempt::Stage::Provisional)) {
+      attempts[*last] = std::move(attempt);
     } else {
-      last->second = attempts.size();
       attempts.push_back(std::move(attempt));
+      last_.put(attempts.size() - 1);
     }
   }
 
  private:
   Journal& journal_;
-  std::unordered_map<std::string, size_t> last_;  ///< Where each case's last attempt is.
+  NameIndex last_;
+  std::map<Circumstances, std::shared_ptr<const Circumstances>> shared_;
 };
 
 }  // namespace
@@ -77,30 +101,25 @@ FoundJournals find_journals(const Strings& paths, const std::optional<std::strin
   FoundJournals found;
   for (const std::string& path : paths) {
     const size_t before = found.files.size() + found.unreadable.size();
-    if (os::is_file(path)) {
-      add_file(found, path, os::parent_path(os::absolute_path(path)));
-    } else {
-      add_folder(found, path);
-      for (const std::string& refugee :
-           tree_folder ? os::entries_by_age(refuge_for(path, *tree_folder)) : Strings())
-        add_file(found, refugee, os::absolute_path(path));
-    }
+    add_path(found, path, tree_folder);
     if (found.files.size() + found.unreadable.size() == before) {
       throw Error(cat(path, " holds no results"),
                   "ctest writes them to <build>/gpu-sharding/results, or GPU_SHARDING_RESULTS");
     }
   }
-  auto& files = found.files;
-  std::sort(files.begin(), files.end(), [](const JournalFile& a, const JournalFile& b) {
-    if (a.header.id == b.header.id) return os::file_size(a.path) > os::file_size(b.path);
-    return std::tuple(order_of_id(a.header.id), a.header.began, std::string_view(a.header.id)) <
-           std::tuple(order_of_id(b.header.id), b.header.began, std::string_view(b.header.id));
-  });
-  const auto is_copy = [](const JournalFile& a, const JournalFile& b) {
-    return a.header.id == b.header.id;
-  };
-  files.erase(std::unique(files.begin(), files.end(), is_copy), files.end());
-  return found;
+  return in_order(std::move(found));
+}
+
+FoundJournals find_any_journals(const Strings& paths) {
+  FoundJournals found;
+  for (const std::string& path : paths) add_path(found, path, std::nullopt);
+  return in_order(std::move(found));
+}
+
+NameIndex Journal::last_attempts() const {
+  NameIndex index([this](size_t at) { return std::string_view(attempts[at].name); });
+  for (size_t at = 0; at < attempts.size(); ++at) index.put(at);
+  return index;
 }
 
 Strings Journal::alarms() const {
@@ -112,7 +131,7 @@ Strings Journal::alarms() const {
 Programs Journal::programs() const {
   Programs all;
   for (const Attempt& attempt : attempts) {
-    for (const auto& [name, identity] : attempt.programs) all[name] = identity;
+    for (const auto& [name, identity] : attempt.programs()) all[name] = identity;
   }
   return all;
 }
@@ -138,7 +157,7 @@ void JournalReader::limit_output(Attempt& attempt, const std::string& path, size
   constexpr size_t kMostKeptOutput = size_t{32} << 20U;
   auto& output = attempt.outcome.output;
   if (!output || (kept_output_ += output->size()) <= kMostKeptOutput) return;
-  output.emplace(cat("[a report holds 32 MiB of output; this case's is in ", path, ":", line, "]"));
+  output = cat("[a report holds 32 MiB of output; this case's is in ", path, ":", line, "]");
 }
 
 Journal JournalReader::read(const JournalFile& file, const LineSource& lines) {
@@ -157,6 +176,7 @@ Journal JournalReader::read(const JournalFile& file, const LineSource& lines) {
     Record record = record_from_line(line, file.header);
     if (auto* attempt = std::get_if<Attempt>(&record)) {
       limit_output(*attempt, file.path, number);
+      if (keys_ == Keys::Drop) attempt->key = {};
       attempts.add(std::move(*attempt));
     } else if (auto* fault = std::get_if<Fault>(&record)) {
       journal.faults.push_back(std::move(*fault));

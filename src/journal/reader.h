@@ -1,5 +1,8 @@
 #pragma once
 
+#include <deque>
+
+#include "journal/name_index.h"
 #include "journal/record.h"
 #include "journal/roster.h"
 
@@ -34,15 +37,21 @@ std::string refuge_for(const std::string& results, const std::string& tree_folde
 FoundJournals find_journals(const Strings& paths,
                             const std::optional<std::string>& tree_folder = {});
 
+/// Does the same, but accepts a folder that has none.
+FoundJournals find_any_journals(const Strings& paths);
+
 /// All that one start of CTest has left.
 struct Journal {
   std::string path;
   std::shared_ptr<const JournalHeader> header;
   std::shared_ptr<const Roster> roster = {};  ///< It is null if its line is damaged.
-  std::vector<Attempt> attempts = {};
+  std::deque<Attempt> attempts = {};
   std::vector<Fault> faults = {};
   Closing closing = {};
   Strings damage = {};  ///< Each message names the file and the line.
+
+  /// Returns an index of each case's last attempt so far. It refers to the journal.
+  NameIndex last_attempts() const;
 
   /// Returns why cases that were asked for could not run.
   Strings alarms() const;
@@ -58,6 +67,11 @@ using LineSource = std::function<void(const std::function<bool(std::string_view)
 /// Reads the journals of one run, in memory that grows with their cases and not with their output.
 class JournalReader {
  public:
+  /// Only reuse needs the attempts' keys.
+  enum class Keys { Drop, Keep };
+
+  explicit JournalReader(Keys keys = Keys::Drop) : keys_(keys) {}
+
   /// Reads the lines after the first. A damaged line loses no other.
   Journal read(const JournalFile& file, const LineSource& lines);
   Journal read(const JournalFile& file);
@@ -69,6 +83,7 @@ class JournalReader {
   /// In version 1, every shard has the whole run's roster.
   std::map<std::string, std::shared_ptr<const Roster>> rosters_;
   size_t kept_output_ = 0;
+  Keys keys_;
 };
 
 /// Returns how many records a journal that is still being written has so far.

@@ -8,16 +8,22 @@ namespace {
 
 Json::Object members_of(const Attempt& attempt) {
   const Outcome& outcome = attempt.outcome;
-  Json::Object json = {
-      {"name", attempt.name},       {"verdict", verdict_name(stored_verdict(outcome.verdict))},
-      {"seconds", outcome.seconds}, {"began", attempt.began},
-      {"plan", attempt.plan},       {"device", attempt.device},
-      {"visible", attempt.visible}, {"gpus", attempt.gpus}};
-  if (!attempt.programs.empty()) json.emplace_back("programs", programs_to_json(attempt.programs));
+  const auto& [plan, device, visible, gpus, programs] = *attempt.circumstances;
+  Json::Object json = {{"name", attempt.name},
+                       {"verdict", verdict_name(stored_verdict(outcome.verdict))},
+                       {"seconds", outcome.seconds},
+                       {"began", attempt.began},
+                       {"plan", plan},
+                       {"device", device},
+                       {"visible", visible},
+                       {"gpus", gpus}};
+  if (!programs.empty()) json.emplace_back("programs", programs_to_json(programs));
+  if (attempt.key) json.emplace_back("key", key_to_text(*attempt.key));
+  if (attempt.is_reused) json.emplace_back("reused", true);
   if (outcome.verdict == Verdict::Xfailed) json.emplace_back("xfailed", true);
   if (!outcome.note.empty()) json.emplace_back("note", outcome.note);
-  if (outcome.output) json.emplace_back("output", outcome.output);
-  if (attempt.command) json.emplace_back("command", attempt.command);
+  if (outcome.output) json.emplace_back("output", *outcome.output);
+  if (attempt.command) json.emplace_back("command", *attempt.command);
   if (attempt.stage == Attempt::Stage::Provisional) json.emplace_back("provisional", true);
   if (attempt.stage == Attempt::Stage::Amending) json.emplace_back("amends", true);
   if (attempt.stage == Attempt::Stage::Killed) json.emplace_back("killed", true);
@@ -43,34 +49,44 @@ Json::Object members_of(const Closing& closing) {
           {"levels", closing.levels}};
 }
 
+std::shared_ptr<const Circumstances> circumstances_from_json(const Json& json,
+                                                             const JournalHeader& start) {
+  Circumstances own{json.at("plan").string(), json.find_string("device"),
+                    json.find_string("visible")};
+  if (own.plan != start.plan) throw Error("it is of another plan than its file");
+  if (start.version > 1) {
+    own.gpus = static_cast<size_t>(json.at("gpus").integer());
+    own.programs = programs_from_json(json.find("programs"));
+  } else {
+    // Version 1 tells a GPU case only by its device, and has one identity for all its programs.
+    own.gpus = own.device || own.visible ? 1 : 0;
+    if (!start.programs.empty()) own.programs = {{"a test program", start.programs}};
+  }
+  return std::make_shared<Circumstances>(std::move(own));
+}
+
 Attempt attempt_from_json(const Json& json, const JournalHeader& start) {
   const auto verdict = parse_verdict(json.at("verdict").string());
   if (!verdict || stored_verdict(*verdict) != verdict)
     throw Error("unknown verdict " + json.at("verdict").dump());
-  Attempt attempt{json.at("name").string(), {*verdict, json.find_string("note").value_or("")}};
+  Attempt attempt{json.at("name").string(),
+                  {*verdict, json.find_string("note").value_or("")},
+                  json.at("began").number(),
+                  circumstances_from_json(json, start)};
   Outcome& outcome = attempt.outcome;
   if (const Json* seconds = json.find("seconds")) outcome.seconds = seconds->number();
   outcome.output = json.find_string("output");
-  attempt.began = json.at("began").number();
-  attempt.plan = json.at("plan").string();
-  if (attempt.plan != start.plan) throw Error("it is of another plan than its file");
-  attempt.device = json.find_string("device");
-  attempt.visible = json.find_string("visible");
   attempt.command = json.find_string("command");
-  attempt.programs = programs_from_json(json.find("programs"));
+  if (const Json* key = json.find("key")) attempt.key = key_from_text(key->string());
+  attempt.is_reused = json.find("reused") != nullptr;
   if (json.find("provisional") != nullptr) attempt.stage = Attempt::Stage::Provisional;
   if (json.find("amends") != nullptr) attempt.stage = Attempt::Stage::Amending;
   if (json.find("killed") != nullptr) attempt.stage = Attempt::Stage::Killed;
 
-  // Version 1 tells an expected failure only by its note, and a GPU case only by its device.
-  const bool is_old = start.version == 1;
+  // Version 1 tells an expected failure only by its note.
   if (verdict == Verdict::Skipped &&
-      (is_old ? starts_with(outcome.note, "XFAIL") : json.find("xfailed") != nullptr))
+      (start.version == 1 ? starts_with(outcome.note, "XFAIL") : json.find("xfailed") != nullptr))
     outcome.verdict = Verdict::Xfailed;
-  // It has one identity for all the programs of a start.
-  if (is_old && !start.programs.empty()) attempt.programs = {{"a test program", start.programs}};
-  attempt.gpus = is_old ? static_cast<size_t>(attempt.device || attempt.visible)
-                        : static_cast<size_t>(json.at("gpus").integer());
   return attempt;
 }
 
@@ -88,6 +104,15 @@ Closing closing_from_json(const Json& json, const JournalHeader& start) {
 }
 
 }  // namespace
+
+std::shared_ptr<const Circumstances> circumstances_of(const Job& job, Programs programs) {
+  const Recording& recording = job.recording.value();
+  Circumstances own{recording.plan, recording.device, {}, 0, std::move(programs)};
+  if (job.visibility) own.visible = join(job.visibility->devices, ",");
+  if (job.devices) own.gpus = job.devices->count;
+  if (job.adoption && job.adoption->has_own_gpus) own.gpus = 1;
+  return std::make_shared<Circumstances>(std::move(own));
+}
 
 Verdict stored_verdict(Verdict verdict) {
   return verdict == Verdict::Xfailed ? Verdict::Skipped : verdict;

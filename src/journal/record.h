@@ -1,16 +1,36 @@
 #pragma once
 
 #include <memory>
+#include <tuple>
 #include <variant>
 
+#include "job/job.h"
 #include "job/outcome.h"
 #include "journal/header.h"
+#include "journal/key.h"
 
 namespace gpu_sharding {
 
+/// Where an attempt ran, and what it ran. A million attempts have only a few of these between them.
+struct Circumstances {
+  std::string plan = {};                    ///< The plan's fingerprint.
+  std::optional<std::string> device = {};   ///< The model of its GPUs.
+  std::optional<std::string> visible = {};  ///< The value of its visibility variable.
+  size_t gpus = 0;
+  Programs programs = {};
+
+  bool operator<(const Circumstances& other) const {
+    return std::tie(visible, gpus, device, programs, plan) <
+           std::tie(other.visible, other.gpus, other.device, other.programs, other.plan);
+  }
+};
+
+/// Returns the circumstances of a job that runs these programs.
+std::shared_ptr<const Circumstances> circumstances_of(const Job& job, Programs programs);
+
 /// One try of one case. A case's final verdict is a function of its attempts alone.
 struct Attempt {
-  enum class Stage {
+  enum class Stage : uint8_t {
     Ended,
     /// It was written before its case started, in case the launcher is killed. The case's next
     /// line takes its place.
@@ -24,16 +44,19 @@ struct Attempt {
 
   std::string name;
   Outcome outcome;
-  double began = 0;                         ///< Seconds since 1970.
-  std::string plan = {};                    ///< The plan's fingerprint.
-  std::optional<std::string> device = {};   ///< The model of its GPUs.
-  std::optional<std::string> visible = {};  ///< The value of its visibility variable.
-  size_t gpus = 0;
-  Programs programs = {};                   ///< What it ran.
-  std::optional<std::string> command = {};  ///< A shell line that reproduces a failure.
+  double began = 0;  ///< Seconds since 1970.
+  std::shared_ptr<const Circumstances> circumstances = std::make_shared<Circumstances>();
+  Boxed<std::string> command = {};  ///< A shell line that reproduces a failure.
+  Boxed<Key> key = {};              ///< Without one, a pass is never reused.
   Stage stage = Stage::Ended;
+  bool is_reused = false;  ///< The case did not run, because it had passed with this key.
   /// The start of CTest that made the attempt. The reader sets it from the journal's first line.
   std::shared_ptr<const JournalHeader> start = {};
+
+  const std::optional<std::string>& device() const { return circumstances->device; }
+  const std::optional<std::string>& visible() const { return circumstances->visible; }
+  size_t gpus() const { return circumstances->gpus; }
+  const Programs& programs() const { return circumstances->programs; }
 };
 
 /// What went wrong in a process of several cases, outside any of them.

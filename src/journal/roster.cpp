@@ -1,5 +1,7 @@
 #include "journal/roster.h"
 
+#include <charconv>
+
 #include "base/error.h"
 #include "base/hash.h"
 #include "journal/header.h"
@@ -21,7 +23,8 @@ class RosterReader {
   RosterReader(int64_t version, uint32_t shard_count)
       : version_(version), shard_count_(shard_count) {}
 
-  Roster read(const Json& json) {
+  Roster read(std::string_view text) {
+    const Json json = Json::parse(version_ == 1 ? std::string(text) : without_cases(text));
     roster_.reasons = json.at("reasons").strings();
     if (version_ == 1) {
       for (uint32_t shard = 0; shard < shard_count_; ++shard) roster_.shards.push_back(shard);
@@ -33,6 +36,29 @@ class RosterReader {
   }
 
  private:
+  /// Sets aside each matrix's numbers, because as JSON values millions of them would take ten times
+  /// the memory. No JSON string can hold the text that they follow.
+  std::string without_cases(std::string_view text) {
+    constexpr std::string_view kBefore = "\"cases\": [";
+    std::string rest;
+    for (size_t at = 0; (at = text.find(kBefore)) != std::string_view::npos;) {
+      rest += text.substr(0, at += kBefore.size());
+      cases_.push_back(text.substr(at, text.find(']', at) - at));
+      text.remove_prefix(at + cases_.back().size());
+    }
+    return rest.append(text);
+  }
+
+  static int64_t take_number(std::string_view& numbers) {
+    int64_t number = 0;
+    const auto [end, error] =
+        std::from_chars(numbers.data(), numbers.data() + numbers.size(), number);
+    require_fit(error == std::errc());
+    numbers.remove_prefix(static_cast<size_t>(end - numbers.data()));
+    strip_prefix(numbers, ", ");
+    return number;
+  }
+
   void add_matrix(const Json& json) {
     Roster::Matrix matrix{json.at("name").string(), json.at("label").string(),
                           json.at("fixture").boolean()};
@@ -59,20 +85,19 @@ class RosterReader {
     return Roster::LeftOut{static_cast<uint32_t>(-number - 1)};
   }
 
-  void read_cases(Roster::Matrix& matrix, const Json& json) const {
+  void read_cases(Roster::Matrix& matrix, const Json& json) {
     const size_t axes = matrix.axes.size();
     const Json::Array& positions = json.at("positions").array();
-    const Json::Array& numbers = json.at("cases").array();
-    require_fit(positions.size() == axes && numbers.size() % (axes + 1) == 0);
+    require_fit(positions.size() == axes && roster_.matrices.size() < cases_.size());
     for (size_t axis = 0; axis < axes; ++axis) {
       for (const Json& position : positions[axis].array())
         matrix.axes[axis].positions.push_back(number_below(position, UINT32_MAX));
       require_fit(matrix.axes[axis].positions.size() == matrix.axes[axis].labels.size());
     }
-    for (size_t at = 0; at < numbers.size(); at += axes + 1) {
+    for (std::string_view numbers = cases_[roster_.matrices.size()]; !numbers.empty();) {
       for (size_t axis = 0; axis < axes; ++axis)
-        matrix.rows.push_back(number_below(numbers[at + axis], matrix.axes[axis].labels.size()));
-      matrix.placements.push_back(placement_from(numbers[at + axes]));
+        matrix.rows.push_back(number_below(take_number(numbers), matrix.axes[axis].labels.size()));
+      matrix.placements.push_back(placement_from(take_number(numbers)));
     }
     matrix.is_adopted = json.find("adopted") != nullptr;
     const Json* fixtures = json.find("fixtures");
@@ -110,6 +135,7 @@ class RosterReader {
   int64_t version_;
   uint32_t shard_count_;
   Roster roster_;
+  std::vector<std::string_view> cases_;  ///< By matrix.
 };
 
 /// Writes the numbers directly, because there can be millions.
@@ -190,7 +216,7 @@ std::string roster_to_text(const Roster& roster) {
 }
 
 Roster roster_from_text(std::string_view text, int64_t version, uint32_t shard_count) {
-  return RosterReader(version, shard_count).read(Json::parse(text));
+  return RosterReader(version, shard_count).read(text);
 }
 
 std::string roster_hash(std::string_view text) {

@@ -48,7 +48,8 @@ void prefer_program_made_since(Job& job) {
 os::Ending run_for_ctest(const Job& job, const std::optional<Checker>& checker, const Sink& print) {
   const Job shown = checker ? shown_under(*checker, job) : job;
   const BatchMember member{job.name};
-  Recorder recorder(shown, {member});
+  Recorder recorder(shown);
+  recorder.announce(shown, {member});
   const StockRules& rules = job.adoption.value().rules;
   StockJudge judge(rules);
   OutputExcerpt excerpt;
@@ -74,7 +75,8 @@ os::Ending run_for_ctest(const Job& job, const std::optional<Checker>& checker, 
     if (!is_searched || !std::holds_alternative<os::Exited>(ending))
       print(cat("\n", outcome.note, "\nTo reproduce: ", reproduction_of(shown, member), "\n"));
   }
-  recorder.add(member, std::move(outcome));
+  recorder.add(shown, member, outcome);
+  recorder.finish(outcome.verdict);
   return ending;
 }
 

@@ -21,50 +21,57 @@ class BatchRunner {
         run_(run) {}
 
   void run() {
-    for (std::vector<Batch> waiting = first_processes(); !waiting.empty();) {
-      const Batch current = std::move(waiting.back());
-      waiting.pop_back();
-      const Batch rest = run_process(current);
-      if (rest.size() == current.size()) {
-        const auto middle = rest.begin() + static_cast<std::ptrdiff_t>(rest.size() / 2);
-        waiting.emplace_back(middle, rest.end());
-        waiting.emplace_back(rest.begin(), middle);
-      } else if (!rest.empty()) {
-        waiting.push_back(rest);
-      }
+    // If patterns must be held against output whose case nothing tells, no process is shared.
+    plan_processes(batch_, harness_.traits().speaks_in_report && needs_output(job_)
+                               ? 1
+                               : job_.most_in_process);
+    while (!waiting_.empty()) {
+      const Batch current = std::move(waiting_.back());
+      waiting_.pop_back();
+      run_process(current);
     }
   }
 
  private:
-  /// Returns the cases of each process that is planned, the last one first. If patterns must be
-  /// held against output whose case nothing tells, each case has a process of its own.
-  std::vector<Batch> first_processes() const {
-    if (!harness_.traits().speaks_in_report || !needs_output(job_)) return {batch_};
-    std::vector<Batch> each;
-    for (auto member = batch_.rbegin(); member != batch_.rend(); ++member)
-      each.push_back({*member});
-    return each;
+  /// Has the cases run next, in processes of at most `most`.
+  void plan_processes(const Batch& cases, size_t most) {
+    std::vector<Batch> processes;
+    for (const BatchMember& member : cases) {
+      if (processes.empty() || processes.back().size() == most) processes.emplace_back();
+      processes.back().push_back(member);
+    }
+    waiting_.insert(waiting_.end(), processes.rbegin(), processes.rend());
   }
 
-  /// Runs the cases in one process, and returns those of which it did not tell enough.
-  Batch run_process(const Batch& cases) {
+  /// Runs the cases in one process, and plans others for those of which it did not tell enough.
+  void run_process(const Batch& cases) {
     const os::TemporaryFolder scratch;
     const Process process = harness_.command(job_.process_of(0), cases, scratch.path());
     const os::Command command{process.command, process.environment, job_.directory};
     ProcessLog log(job_, cases, harness_.reader(cases, scratch.path()), [&](size_t index) {
-      if (cases.size() > 1) report_early(cases[index], log);
+      return cases.size() > 1 && report_early(cases[index], log);
     });
     bool mid_line = false;
     const Sink print = [&](std::string_view piece) {
       listener_.print(piece);
       mid_line = piece.back() != '\n';
     };
-    const os::Ending ending = harness_.traits().speaks_in_report && cases.size() > 1
-                                  ? run_by_report(command, log, print)
-                                  : run_by_output(command, log, print);
+    os::Ending ending = os::Stopped{};
+    try {
+      ending = harness_.traits().speaks_in_report && cases.size() > 1
+                   ? run_by_report(command, log, print)
+                   : run_by_output(command, log, print);
+    } catch (const os::Ending& early) {
+      ending = early;
+    }
     log.finish(print);
     if (mid_line) listener_.print("\n");
-    return report_at_end(cases, log, log.excuses(ending) ? os::Exited{0} : ending);
+    const Batch rest = report_at_end(cases, log, log.excuses(ending) ? os::Exited{0} : ending);
+    // A process that does not say where it is cannot be stopped at a failure. If the tainted cases
+    // shared another, each further failure would have them all run again.
+    plan_processes(rest, !log.tainted().empty()        ? 1
+                         : rest.size() == cases.size() ? (rest.size() + 1) / 2
+                                                       : rest.size());
   }
 
   /// Runs a process whose time limit starts anew when its output says that a case began or ended.
@@ -73,6 +80,7 @@ class BatchRunner {
     os::Supervision supervision{job_.timeout, [&](size_t, std::string_view piece) {
                                   print(piece);
                                   made_progress = log.add_output(piece) || made_progress;
+                                  if (log.is_abandoned()) throw os::Ending(os::Stopped{});
                                 }};
     supervision.restarts_clock = [&] { return std::exchange(made_progress, false); };
     return run_(command, supervision);
@@ -84,6 +92,7 @@ class BatchRunner {
     double progressed = os::monotonic_seconds();
     const auto follow = [&] {
       if (log.follow_report(print)) progressed = os::monotonic_seconds();
+      if (log.is_abandoned()) throw os::Ending(os::Stopped{});
     };
     os::Supervision supervision{std::nullopt, [&](size_t, std::string_view piece) {
                                   follow();
@@ -93,21 +102,19 @@ class BatchRunner {
     supervision.watch = [&] {
       follow();
       if (job_.timeout && os::monotonic_seconds() - progressed > *job_.timeout)
-        throw os::TimedOut{*job_.timeout};
+        throw os::Ending(os::TimedOut{*job_.timeout});
     };
-    try {
-      return run_(command, supervision);
-    } catch (const os::TimedOut& timed_out) {
-      return timed_out;
-    }
+    return run_(command, supervision);
   }
 
   /// Reports a case that has just ended, as if its process will end well. The batch's last case has
-  /// to wait for that.
-  void report_early(const BatchMember& member, const ProcessLog& log) {
+  /// to wait for that. Says whether the case has failed.
+  bool report_early(const BatchMember& member, const ProcessLog& log) {
     const OutputDigest* output = log.output_of(member.id);
-    if (reported_.size() + 1 < batch_.size() && output != nullptr)
-      report(member, outcome_of(member.id, log, os::Exited{0}, *output));
+    if (output == nullptr) return false;
+    const Outcome outcome = outcome_of(member.id, log, os::Exited{0}, *output);
+    if (reported_.size() + 1 < batch_.size()) report(member, outcome);
+    return outcome.verdict == Verdict::Failed;
   }
 
   /// Reports a fault first, then amendments, and only then further cases. So once every case of the
@@ -126,7 +133,7 @@ class BatchRunner {
       const bool has_the_ending = !has_ended && (cases.size() == 1 || log.is_running(member.id));
       const bool can_judge = has_ended ? output != nullptr || !needs_output(job_)
                                        : has_the_ending || has_run_all_it_will;
-      if (!can_judge) {
+      if (!can_judge || log.tainted().count(member.id) != 0) {
         rest.push_back(member);
         continue;
       }
@@ -138,7 +145,8 @@ class BatchRunner {
     }
     // A failed case explains an exit code after the framework's end, but not a crash or a hang.
     const bool has_exited = log.is_complete() && std::holds_alternative<os::Exited>(ending);
-    const bool is_explained = any_failed && (of_last_case != nullptr || has_exited);
+    const bool is_explained =
+        log.is_abandoned() || (any_failed && (of_last_case != nullptr || has_exited));
     if (batch_.size() > 1 && !judged.empty() && !is_explained) {
       if (const auto fault = judge_.stray_fault(log, ending, of_last_case))
         listener_.on_fault(*fault);
@@ -181,6 +189,7 @@ class BatchRunner {
   const Batch& batch_;
   const BatchListener& listener_;
   const ProcessRunner& run_;
+  std::vector<Batch> waiting_;  ///< The cases of each process that is planned, the next one last.
   std::map<std::string, Outcome> reported_;  ///< By test name, and without their output.
 };
 

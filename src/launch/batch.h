@@ -23,7 +23,7 @@ struct BatchListener {
 /// Runs the cases of any test framework in as few processes as it takes. The job's time limit is
 /// for each case.
 ///
-/// When a process dies, the case that it was in fails, and a new process runs the rest. If the
+/// After a case has failed, a new process runs the rest. A case fails if its process dies. If the
 /// process did not say where it was, the culprit is found by bisection: each half of the remaining
 /// cases gets a process, until a case is alone and so must be to blame.
 void run_batch(const Job& job, const Harness& harness, const Batch& batch,

@@ -119,6 +119,8 @@ Job shown_under(const Checker& checker, Job job) {
   prefix.erase(starts_with(*log, kValgrindLogFlag) ? log : log - 1, log + 1);
   for (Process& process : job.processes)
     process.command.insert(process.command.begin(), prefix.begin(), prefix.end());
+  // What a checker has found is not part of the verdict, so such a pass is never reused.
+  if (job.recording) job.recording->key.reset();
   return job;
 }
 

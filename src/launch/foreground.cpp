@@ -43,6 +43,7 @@ void become_case(Job job) {
 
 void become_case_if_debugged(const Job& job, const Sink& tell) {
   if ((job.recording && os::variable(job.recording->journal_variable)) || !is_debugged()) return;
+  if (job.list_file) tell("GpuSharding: under a debugger, only this test's first case runs\n");
   if (is_one_process(job)) become_case(job);
   tell(
       cat("GpuSharding: the ranks are processes of their own, so this debugger does not stop in "

@@ -2,124 +2,134 @@
 
 #include "base/number.h"
 #include "harness/registry.h"
+#include "job/job_list.h"
 #include "launch/adopted.h"
 #include "launch/batch.h"
+#include "launch/batch_summary.h"
 #include "launch/case.h"
 #include "launch/output.h"
 #include "launch/recorder.h"
+#include "launch/sequence.h"
 #include "launch/verdict.h"
 #include "launch/visibility.h"
 #include "os/environment.h"
-#include "os/port.h"
 
 namespace gpu_sharding {
 namespace {
 
-/// What happened in a batch, for the summary that ends its output.
-class BatchSummary {
- public:
-  /// A second outcome of a case replaces the first.
-  void add(const BatchMember& member, const Outcome& outcome) {
-    const auto [entry, is_new] = index_.try_emplace(member.test_name, cases_.size());
-    if (is_new) cases_.emplace_back(member, Outcome());
-    cases_[entry->second].second = {outcome.verdict, outcome.note, outcome.seconds};
-  }
-  void add_fault(const std::string& note) { faults_ += cat("\n", note, "\n"); }
-
-  Verdict verdict() const {
-    if (count(Verdict::Failed) > 0 || !faults_.empty()) return Verdict::Failed;
-    return count(Verdict::Passed) > 0 ? Verdict::Passed : Verdict::Skipped;
-  }
-
-  /// Returns a line for each case, and the failures last, where they are seen.
-  std::string text(const Job& job) const {
-    std::string lines = "\n";
-    std::string failures;
-    for (const auto& [member, outcome] : cases_) {
-      lines += cat(verdict_name(outcome.verdict), " ", member.test_name,
-                   outcome.seconds ? cat(" (", format_number(*outcome.seconds), " s)") : "", "\n");
-      if (outcome.verdict != Verdict::Failed) continue;
-      failures += cat("\n", member.test_name, " ", outcome.note, "\nTo run it alone: ctest -R '^",
-                      member.test_name, "$'\nTo reproduce: ", reproduction_of(job, member), "\n");
-    }
-    return cat(lines, failures, faults_, "\nIn this batch ", count(Verdict::Passed), " passed, ",
-               count(Verdict::Failed), " failed and ", count(Verdict::Skipped), " skipped\n");
-  }
-
- private:
-  size_t count(Verdict verdict) const {
-    size_t count = 0;
-    for (const auto& entry : cases_) count += entry.second.verdict == verdict ? 1U : 0U;
-    return count;
-  }
-
-  std::vector<std::pair<BatchMember, Outcome>> cases_;
-  std::map<std::string, size_t> index_;
-  std::string faults_;
-};
+BatchMember member_of(const Job& job) {
+  return {job.name, job.case_id.value_or("")};
+}
 
 class Launcher {
  public:
   Launcher(const Job& job, const std::optional<Checker>& checker, const Sink& print)
-      : job_(job), checker_(checker), print_(print), as_ctest_reads_(job.fail_expressions) {
-    if (checker) under_checker_ = shown_under(*checker, job);
-  }
+      : job_(job),
+        checker_(checker),
+        print_(print),
+        as_ctest_reads_(job.fail_expressions),
+        recorder_(job) {}
 
-  Verdict launch_case() {
-    const BatchMember member{job_.name, job_.case_id.value_or("")};
-    Recorder recorder(shown(), {member});
-    const double began = os::monotonic_seconds();
-    OutputExcerpt excerpt;
-    Outcome outcome;
-    run([&](const Job& job, const Sink& capped) {
-      outcome = run_case(job, [&](std::string_view piece) {
-        capped(piece);
-        excerpt.add(piece);
-      });
-    });
-    if (!outcome.note.empty()) print(outcome.note + "\n");
-    if (auto overruled = overruled_by_ctest(outcome.verdict)) outcome = std::move(*overruled);
-    outcome.seconds = os::monotonic_seconds() - began;
-    const Verdict verdict = outcome.verdict;
-    if (verdict == Verdict::Failed) {
-      outcome.output = excerpt.text();
-      print(cat("To reproduce: ", reproduction_of(shown(), member), "\n"));
-    }
-    recorder.add(member, std::move(outcome));
+  Verdict launch() {
+    const Verdict verdict =
+        job_.list_file    ? launch_list(job_list_from_text(os::read_file(*job_.list_file)))
+        : job_.batch_file ? launch_batch(batch_from_text(os::read_file(*job_.batch_file)))
+                          : launch_case();
+    recorder_.finish(verdict);
     return verdict;
   }
 
-  Verdict launch_batch(const Batch& batch) {
-    Recorder recorder(shown(), batch);
-    BatchSummary summary;
-    const auto on_case = [&](const BatchMember& member, Outcome outcome) {
-      summary.add(member, outcome);
-      recorder.add(member, std::move(outcome));
-    };
-    const auto on_fault = [&](const std::string& fault) {
-      summary.add_fault(failure(fault).note);
-      recorder.add_fault(failure(fault).note);
-    };
-    run([&](const Job& job, const Sink& capped) {
-      run_batch(job, harness_named(job.harness.value_or("")), batch, {capped, on_case, on_fault});
-    });
-    print(summary.text(shown()));
-    const auto overruled = overruled_by_ctest(summary.verdict());
-    if (overruled) recorder.add_fault(overruled->note);
-    return overruled ? overruled->verdict : summary.verdict();
+ private:
+  Verdict launch_case() {
+    std::vector<Job> jobs = {job_};
+    const BatchMember member = member_of(job_);
+    recorder_.announce(shown(job_), {member});
+    Outcome outcome;
+    run(jobs,
+        {{}, [&](size_t, Outcome own) { outcome = std::move(own); }, {}, [](const Strings&) {}});
+    if (!outcome.note.empty()) print(outcome.note + "\n");
+    if (const auto overruled = overruled_by_ctest(outcome.verdict))
+      outcome = {Verdict::Failed, overruled->note, outcome.seconds, excerpt_.text()};
+    if (outcome.verdict == Verdict::Failed) {
+      outcome.output = excerpt_.text();
+      print(cat("To reproduce: ", reproduction_of(shown(jobs[0]), member), "\n"));
+    }
+    recorder_.add(shown(jobs[0]), member, outcome);
+    return outcome.verdict;
   }
 
- private:
-  /// Returns the job whose command reproduces a failure.
-  const Job& shown() const { return under_checker_ ? *under_checker_ : job_; }
+  Verdict launch_list(std::vector<Job> jobs) {
+    for (Job& job : jobs) {
+      job.visibility = job_.visibility;
+      recorder_.announce(shown(job), {member_of(job)});
+    }
+    run(jobs, {{},
+               [&](size_t at, Outcome outcome) {
+                 add(shown(jobs[at]), member_of(jobs[at]), std::move(outcome));
+               },
+               [&](const std::string& fault, Strings cases) {
+                 add_fault(failure(fault), std::move(cases));
+               },
+               [&](const Strings& cases) { recorder_.doubt(cases); }});
+    print(summary_.text());
+    return summary_.verdict();
+  }
 
-  /// Calls `work` with the job to run, and with the sink for its output.
-  void run(const std::function<void(const Job&, const Sink&)>& work) {
+  Verdict launch_batch(const Batch& batch) {
+    const Job& job = shown(job_);
+    recorder_.announce(job, batch);
+    Strings cases;
+    for (const BatchMember& member : batch) cases.push_back(member.test_name);
+    with_output([&](const CheckerLogs* logs, const Sink& capped) {
+      run_batch(logs == nullptr ? job_ : logs->checked(job_),
+                harness_named(job_.harness.value_or("")), batch,
+                {capped,
+                 [&](const BatchMember& member, Outcome outcome) {
+                   add(job, member, std::move(outcome));
+                 },
+                 [&](const std::string& fault) { add_fault(failure(fault), cases); }});
+    });
+    print(summary_.text());
+    if (const auto overruled = overruled_by_ctest(summary_.verdict())) add_fault(*overruled, cases);
+    return summary_.verdict();
+  }
+
+  void add(const Job& job, const BatchMember& member, Outcome outcome) {
+    summary_.add(job, member, outcome);
+    recorder_.add(job, member, std::move(outcome));
+  }
+
+  void add_fault(const Outcome& fault, Strings cases) {
+    summary_.add_fault(fault.note);
+    recorder_.add_fault(fault.note, std::move(cases));
+  }
+
+  /// Returns the job whose command reproduces a failure. It lasts until the next call.
+  const Job& shown(const Job& job) {
+    return checker_ ? under_checker_ = shown_under(*checker_, job) : job;
+  }
+
+  /// Runs the jobs as a sequence, whose listener gets its sink here.
+  void run(std::vector<Job>& jobs, SequenceListener listener) {
+    with_output([&](const CheckerLogs* logs, const Sink& capped) {
+      listener.print = [&](std::string_view piece) {
+        capped(piece);
+        excerpt_.add(piece);
+      };
+      if (logs == nullptr) return run_sequence(jobs, listener);
+      std::vector<Job> checked;
+      for (const Job& job : jobs) checked.push_back(logs->checked(job));
+      run_sequence(checked, listener);
+    });
+  }
+
+  /// Calls `work` with the checker's logs if there is a checker, and with the sink for output.
+  void with_output(const std::function<void(const CheckerLogs*, const Sink&)>& work) {
     with_capped_output([&](std::string_view piece) { print(piece); },
                        [&](const Sink& capped) {
-                         if (!checker_) return work(job_, capped);
+                         if (!checker_) return work(nullptr, capped);
                          const CheckerLogs logs(*checker_);
-                         work(logs.checked(job_), capped);
+                         work(&logs, capped);
                          logs.hand_over(capped);
                        });
   }
@@ -143,7 +153,10 @@ class Launcher {
   const std::optional<Checker>& checker_;
   const Sink& print_;
   ExpressionSearch as_ctest_reads_;
-  std::optional<Job> under_checker_;
+  Recorder recorder_;
+  BatchSummary summary_;
+  OutputExcerpt excerpt_;
+  Job under_checker_;
 };
 
 }  // namespace
@@ -155,12 +168,7 @@ os::Ending launch(Job job, const std::optional<Checker>& checker, const Sink& pr
     prefer_program_made_since(job);
   }
   if (job.is_judged_by_ctest()) return run_for_ctest(job, checker, print);
-  std::optional<os::PortLease> lease;
-  if (job.ranks) job.port = lease.emplace().port();
-  Launcher launcher(job, checker, print);
-  return os::Exited{exit_code_for(
-      job.batch_file ? launcher.launch_batch(batch_from_text(os::read_file(*job.batch_file)))
-                     : launcher.launch_case())};
+  return os::Exited{exit_code_for(Launcher(job, checker, print).launch())};
 }
 
 }  // namespace gpu_sharding

@@ -35,6 +35,7 @@ bool ProcessLog::add_output(std::string_view piece) {
 bool ProcessLog::follow_report(const Sink& show) {
   const size_t events_before = case_events_;
   reader_->follow_report([&](const Event& event) {
+    if (is_abandoned_) return;
     if (const auto* reported = std::get_if<TextReported>(&event)) {
       if (std::exchange(has_printed_half_line_, false)) add_reported_text("\n", show);
       if (reported->is_caption) return add_caption(reported->text, show);
@@ -80,6 +81,7 @@ bool ProcessLog::has_made_progress(size_t events_before) const {
 }
 
 void ProcessLog::apply(const Event& event) {
+  if (is_abandoned_) return;
   if (const auto* began = std::get_if<CaseBegan>(&event)) {
     begin_case(*began);
   } else if (const auto* ended = std::get_if<CaseEnded>(&event)) {
@@ -91,15 +93,29 @@ void ProcessLog::apply(const Event& event) {
   } else if (const auto* cut_short = std::get_if<FrameworkCutShort>(&event)) {
     cut_short_ = *cut_short;
   } else if (const auto* finished = std::get_if<FrameworkFinished>(&event)) {
-    is_complete_ = true;
-    excused_exit_codes_ = finished->excused_exit_codes;
-    failed_other_.reset();
-    for (auto& [id, log] : cases_) log.outcome.reset();
-    for (const CaseEnded& reported : finished->cases) keep_worse(reported);
+    take_account(*finished);
+  }
+}
+
+void ProcessLog::take_account(const FrameworkFinished& finished) {
+  is_complete_ = true;
+  excused_exit_codes_ = finished.excused_exit_codes;
+  failed_other_.reset();
+  for (auto& [id, log] : cases_) log.outcome.reset();
+  bool has_failed = false;
+  for (const CaseEnded& reported : finished.cases) {
+    const CaseLog* log = find(reported.id);
+    if (has_failed && log != nullptr && !log->output && !log->outcome && cases_.size() > 1)
+      tainted_.insert(reported.id);
+    keep_worse(reported);
+    has_failed = has_failed || (log != nullptr && reported.outcome.verdict == Verdict::Failed);
   }
 }
 
 void ProcessLog::begin_case(const CaseBegan& began) {
+  const CaseLog* log = find(began.id);
+  is_abandoned_ = has_seen_failure_ && log != nullptr && !log->outcome;
+  if (is_abandoned_) return;
   ++case_events_;
   running_ = began.id;
   has_running_failed_ = false;
@@ -117,7 +133,7 @@ void ProcessLog::end_case(const CaseEnded& ended) {
   const bool is_first_end = log != nullptr && !log->outcome;
   keep_worse(ended);
   if (log == nullptr) return;
-  if (is_first_end && on_case_end_) on_case_end_(log->index);
+  if (is_first_end && on_case_end_ && on_case_end_(log->index)) has_seen_failure_ = true;
   if (!log->output || !log->output->excerpt) return;
   excerpt_bytes_ += log->output->excerpt->size();
   if (excerpt_bytes_ > kMostExcerptBytes) log->output->excerpt.reset();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "harness/harness.h"
 #include "launch/output.h"
@@ -18,8 +19,9 @@ struct OutputDigest {
 /// framework itself. Its memory grows with the batch, and not with the output.
 class ProcessLog {
  public:
-  /// Takes the index in the batch of a case that has just ended for the first time.
-  using CaseListener = std::function<void(size_t)>;
+  /// Takes the index in the batch of a case that has just ended for the first time, and says
+  /// whether it has failed.
+  using CaseListener = std::function<bool(size_t)>;
 
   /// `job` must outlive the log.
   ProcessLog(const Job& job, const Batch& batch, std::unique_ptr<EventReader> reader,
@@ -35,6 +37,13 @@ class ProcessLog {
 
   /// Says whether the framework reached its end, and gave an account of all that it ran.
   bool is_complete() const { return is_complete_; }
+  /// Says whether a further case has begun after one failed. A GPU error outlives its case, so the
+  /// log then ignores the rest of the process, which need not go on.
+  bool is_abandoned() const { return is_abandoned_; }
+
+  /// Returns the cases that only the final account tells of, and that follow a failure there.
+  const std::set<CaseId>& tainted() const { return tainted_; }
+
   /// Says whether the framework is known to have begun, and not to have reached its end.
   bool is_cut_short() const { return cut_short_.has_value(); }
   /// Returns words that can follow the reason for a failure and may explain this ending, or none.
@@ -76,6 +85,7 @@ class ProcessLog {
   void add_caption(std::string_view text, const Sink& show);
   bool has_made_progress(size_t events_before) const;
   void apply(const Event& event);
+  void take_account(const FrameworkFinished& finished);
   void begin_case(const CaseBegan& began);
   void end_case(const CaseEnded& ended);
   void read_up_to(size_t offset);
@@ -90,6 +100,9 @@ class ProcessLog {
   std::optional<CaseId> failed_other_;  ///< The first case outside the batch that has failed.
   std::vector<int> excused_exit_codes_;
   std::optional<FrameworkCutShort> cut_short_;
+  std::set<CaseId> tainted_;
+  bool has_seen_failure_ = false;
+  bool is_abandoned_ = false;
   bool is_complete_ = false;
   bool has_running_failed_ = false;
   bool has_failed_outside_ = false;

@@ -62,13 +62,14 @@ class Transcript {
   bool mid_line_ = false;
 };
 
-/// A `ctest` that the case starts must not take this run's shard for its own, or it would leave out
-/// cases that no other shard runs. An adopted test must do in every level what it does under stock
+/// A `ctest` that the case starts must not be narrowed as this run is, or it would leave out
+/// cases that nothing else runs. An adopted test must do in every level what it does under stock
 /// CTest, and the results of its `ctest` are no part of this run.
 Strings marks_of_outer_settings(const Job& job, const Process& process) {
   Strings marks;
-  for (const std::string& name :
-       job.adoption ? Strings{"SHARD", "LEVEL", "RESULTS", "RUN", "RERUN"} : Strings{"SHARD"}) {
+  Strings names = {"SHARD", "WHERE", "BUDGET", "REUSE"};
+  if (job.adoption) names.insert(names.end(), {"LEVEL", "RESULTS", "RUN", "RERUN"});
+  for (const std::string& name : names) {
     const Setting& setting = *find_setting(name);
     const auto value = os::variable(setting.variable());
     if (value && !has(process.environment, cat(setting.variable(), "=", *value)))

@@ -16,56 +16,95 @@ double to_tenths_of_milliseconds(double seconds) {
 
 }  // namespace
 
-Recorder::Recorder(const Job& job, const Batch& batch) : job_(job), batch_(batch) {
-  if (job.recording) journal_ = os::variable(job.recording->journal_variable);
+Recorder::Recorder(const Job& test) : test_(test.name) {
+  if (test.recording) journal_ = os::variable(test.recording->journal_variable);
   if (!journal_) return;
-  const Recording& recording = *job.recording;
-  if (!recording.programs.empty()) {
-    programs_ = ProgramIdentities(os::variable(recording.folder_variable()).value_or("."))
-                    .of(recording.programs, {{}, job.processes[0].environment, job.directory});
-  }
-  next_began_ = os::clock_seconds();
-  if (!os::variable(recording.repeats_variable())) return;
+  const std::string folder = os::variable(test.recording->folder_variable()).value_or(".");
+  identities_.emplace(folder);
+  keys_.emplace(folder, *journal_);
+  may_repeat_ = os::variable(test.recording->repeats_variable()).has_value();
+}
+
+void Recorder::announce(const Job& job, const Batch& batch) {
+  if (!journal_) return;
+  const Recording& recording = job.recording.value();
+  const Strings& environment = job.processes[0].environment;
+  Strings choice = recording.programs;
+  choice.push_back(loader_choices(environment));
+  const auto [programs, is_new] = programs_.try_emplace(std::move(choice));
+  if (is_new)
+    programs->second = identities_.value().of(recording.programs, {{}, environment, job.directory});
+  const auto circumstances = circumstances_of(job, programs->second);
   std::vector<Record> records;
   for (const BatchMember& member : batch) {
-    Attempt attempt = attempt_of(
-        member, failure("it was killed before it ended, as by ctest --timeout"), next_began_);
-    attempt.stage = Attempt::Stage::Provisional;
-    records.emplace_back(std::move(attempt));
+    CaseRecord& record = cases_[member.test_name] = {{member.test_name, {}, 0, circumstances}};
+    if (recording.key) {
+      const auto made = keys_.value().key_of(job, member, os::variable);
+      if (const Key* key = std::get_if<Key>(&made)) record.key = *key;
+      record.awaits_the_end =
+          recording.key->has_wrapper && (batch.size() > 1 || job.worker_arguments);
+    }
+    next_began_ = os::clock_seconds();
+    if (!may_repeat_) continue;
+    Attempt killed{member.test_name,
+                   failure("it was killed before it ended, as by ctest --timeout"),
+                   to_tenths_of_milliseconds(next_began_),
+                   circumstances,
+                   reproduction_of(job, member),
+                   record.key,
+                   Attempt::Stage::Provisional};
+    killed.outcome.output = std::string();
+    records.emplace_back(std::move(killed));
   }
-  append_records(*journal_, records);
+  if (!records.empty()) append_records(*journal_, records);
 }
 
-Attempt Recorder::attempt_of(const BatchMember& member, Outcome outcome, double began) const {
-  Attempt attempt{member.test_name, std::move(outcome), to_tenths_of_milliseconds(began),
-                  job_.recording->plan, job_.recording->device};
-  if (auto& seconds = attempt.outcome.seconds) seconds = to_tenths_of_milliseconds(*seconds);
-  if (job_.visibility) attempt.visible = join(job_.visibility->devices, ",");
-  if (job_.devices) attempt.gpus = job_.devices->count;
-  if (job_.adoption && job_.adoption->has_own_gpus) attempt.gpus = 1;
-  attempt.programs = programs_;
-  if (attempt.outcome.verdict == Verdict::Failed) {
-    attempt.outcome.output = attempt.outcome.output.value_or("");
-    attempt.command = reproduction_of(job_, member);
+void Recorder::add(const Job& job, const BatchMember& member, Outcome outcome) {
+  if (!journal_) return;
+  CaseRecord& record = cases_.at(member.test_name);
+  Attempt& attempt = record.attempt;
+  if (attempt.began == 0) {
+    attempt.began = to_tenths_of_milliseconds(next_began_);
+    next_began_ += outcome.seconds.value_or(0);
+  } else {
+    attempt.stage = Attempt::Stage::Amending;
   }
-  return attempt;
+  if (auto& seconds = outcome.seconds) seconds = to_tenths_of_milliseconds(*seconds);
+  const bool has_failed = outcome.verdict == Verdict::Failed;
+  if (has_failed) outcome.output = outcome.output.value_or("");
+  attempt.command = has_failed ? reproduction_of(job, member) : Boxed<std::string>();
+  attempt.key =
+      record.awaits_the_end && outcome.verdict == Verdict::Passed ? Boxed<Key>() : record.key;
+  attempt.outcome = std::move(outcome);
+  append_records(*journal_, {attempt});
+  attempt.outcome.output = {};
 }
 
-void Recorder::add(const BatchMember& member, Outcome outcome) {
+void Recorder::add_fault(const std::string& note, Strings cases) const {
   if (!journal_) return;
-  const auto [began, is_first] = began_.try_emplace(member.test_name, next_began_);
-  if (is_first) next_began_ += outcome.seconds.value_or(0);
-  Attempt attempt = attempt_of(member, std::move(outcome), began->second);
-  if (!is_first) attempt.stage = Attempt::Stage::Amending;
-  append_records(*journal_, {std::move(attempt)});
+  const double now = to_tenths_of_milliseconds(std::max(os::clock_seconds(), next_began_));
+  append_records(*journal_, {Fault{test_, std::move(cases), note, now}});
 }
 
-void Recorder::add_fault(const std::string& note) const {
+void Recorder::doubt(const Strings& cases) {
+  for (size_t at = 0; journal_ && at < cases.size(); ++at) cases_.at(cases[at]).is_doubted = true;
+}
+
+void Recorder::finish(Verdict verdict) {
   if (!journal_) return;
-  Fault fault{
-      job_.name, {}, note, to_tenths_of_milliseconds(std::max(os::clock_seconds(), next_began_))};
-  for (const BatchMember& member : batch_) fault.cases.push_back(member.test_name);
-  append_records(*journal_, {std::move(fault)});
+  const bool have_files_changed = keys_.value().have_files_changed();
+  std::vector<Record> records;
+  for (auto& [name, record] : cases_) {
+    Attempt& attempt = record.attempt;
+    const bool is_sound = record.key && !have_files_changed && !record.is_doubted &&
+                          (!record.awaits_the_end || verdict != Verdict::Failed);
+    if (attempt.outcome.verdict != Verdict::Passed || is_sound == static_cast<bool>(attempt.key))
+      continue;
+    attempt.key = is_sound ? record.key : Boxed<Key>();
+    attempt.stage = Attempt::Stage::Amending;
+    records.emplace_back(attempt);
+  }
+  if (!records.empty()) append_records(*journal_, records);
 }
 
 std::string reproduction_of(Job job, const BatchMember& member) {

@@ -2,31 +2,51 @@
 
 #include "job/batch.h"
 #include "journal/record.h"
+#include "keys/key_maker.h"
 
 namespace gpu_sharding {
 
-/// Adds what becomes of one job's cases to the journal of the CTest that started the job. A job
-/// that is run by hand has no journal. Each call writes at once, and throws if it cannot.
+/// Adds what becomes of one test's cases to the journal of the CTest that started it. A test that
+/// is run by hand has no journal. Each call writes at once, and throws if it cannot.
 class Recorder {
  public:
-  /// Notes which programs the job is about to run. If its cases may have earlier attempts, they are
+  explicit Recorder(const Job& test);
+
+  /// Notes which programs the job is about to run, and its cases' keys. That may start processes,
+  /// so every job is announced before any runs. If its cases may have earlier attempts, they are
   /// recorded as failed until they have ended.
-  Recorder(const Job& job, const Batch& batch);
+  void announce(const Job& job, const Batch& batch);
 
   /// Records the next case, which began when the one before it ended. A second call for the same
-  /// case amends the first.
-  void add(const BatchMember& member, Outcome outcome);
-  /// Records what went wrong in the job's process, outside any case.
-  void add_fault(const std::string& note) const;
+  /// case amends the first. A failure gets the command of `job`.
+  void add(const Job& job, const BatchMember& member, Outcome outcome);
+
+  /// Records what went wrong in a process of these cases, outside any of them.
+  void add_fault(const std::string& note, Strings cases) const;
+
+  /// Keeps these cases from being reused, although they may have passed.
+  void doubt(const Strings& cases);
+
+  /// Settles which passes may be reused, now that the test has ended with this verdict.
+  void finish(Verdict verdict);
 
  private:
-  Attempt attempt_of(const BatchMember& member, Outcome outcome, double began) const;
+  struct CaseRecord {
+    Attempt attempt;  ///< Its `began` is 0 until the case has been added.
+    Boxed<Key> key = {};
+    bool is_doubted = false;
+    /// A wrapper such as a sanitizer may give its verdict only when the process ends. So a case
+    /// that shares one gets its key only when the whole test has passed.
+    bool awaits_the_end = false;
+  };
 
-  const Job& job_;
-  Batch batch_;
+  std::string test_;
   std::optional<std::string> journal_;
-  Programs programs_;
-  std::map<std::string, double> began_;  ///< When each case that has been added began.
+  bool may_repeat_ = false;
+  std::optional<ProgramIdentities> identities_;
+  std::optional<KeyMaker> keys_;
+  std::map<Strings, Programs> programs_;  ///< By their files and the environment's `LD_` changes.
+  std::map<std::string, CaseRecord> cases_;
   double next_began_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "os/big_files.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstring>
@@ -39,16 +40,23 @@ void for_each_line(const std::string& path, const std::function<bool(std::string
 
 // A program can have gigabytes, so it is hashed a word at a time, in four chains that the processor
 // runs side by side. Each step is a bijection, so a change of one word always changes its chain.
-std::optional<uint64_t> content_hash(const std::string& path) {
+std::optional<uint64_t> content_hash(const std::string& path, const std::vector<ByteRange>& gaps) {
   using Words = std::array<uint64_t, 4>;
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   Words chains{};
   uint64_t size = 0;
   std::string rest;
-  for (;;) {
-    const auto piece = file.is_open() ? file.read_some() : std::nullopt;
+  auto gap = gaps.begin();
+  for (uint64_t offset = 0;;) {
+    for (; gap != gaps.end() && gap->begin <= offset; ++gap) {
+      offset = std::max(offset, gap->end);
+      if (lseek(file.get(), static_cast<off_t>(offset), SEEK_SET) < 0) return std::nullopt;
+    }
+    auto piece = file.is_open() ? file.read_some() : std::nullopt;
     if (!piece) return std::nullopt;
     if (piece->empty()) break;
+    if (gap != gaps.end()) piece->resize(std::min<uint64_t>(piece->size(), gap->begin - offset));
+    offset += piece->size();
     size += piece->size();
     rest += *piece;
     size_t at = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "os/elf.h"
 
 namespace gpu_sharding::os {
 
@@ -9,7 +10,9 @@ namespace gpu_sharding::os {
 /// a line of more than 256 MiB.
 void for_each_line(const std::string& path, const std::function<bool(std::string_view)>& take);
 
-/// Returns a hash of all that the file holds, or nothing if it cannot be read.
-std::optional<uint64_t> content_hash(const std::string& path);
+/// Returns a hash of all that the file holds outside `gaps`, which are in order, or nothing if it
+/// cannot be read.
+std::optional<uint64_t> content_hash(const std::string& path,
+                                     const std::vector<ByteRange>& gaps = {});
 
 }  // namespace gpu_sharding::os

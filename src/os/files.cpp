@@ -111,6 +111,10 @@ bool is_executable(const std::string& path) {
   return access(path.c_str(), X_OK) == 0 && is_file(path);
 }
 
+bool is_readable(const std::string& path) {
+  return access(path.c_str(), R_OK) == 0;
+}
+
 bool is_folder(const std::string& path) {
   std::error_code ignored;
   return fs::is_directory(path, ignored);
@@ -122,10 +126,27 @@ uint64_t file_size(const std::string& path) {
   return error ? 0 : size;
 }
 
-std::string file_stamp(const std::string& path) {
+PathFacts look_at(const std::string& path) {
+  using Kind = PathFacts::Kind;
   struct stat info {};
-  if (stat(path.c_str(), &info) != 0) return "missing";
-  return cat(info.st_size, " ", info.st_ino, " ", info.st_ctim.tv_sec, " ", info.st_ctim.tv_nsec);
+  if (stat(path.c_str(), &info) != 0) return {};
+  return {S_ISREG(info.st_mode)   ? Kind::File
+          : S_ISDIR(info.st_mode) ? Kind::Folder
+                                  : Kind::Other,
+          static_cast<uint64_t>(info.st_size),
+          cat(info.st_size, " ", info.st_ino, " ", info.st_ctim.tv_sec, " ", info.st_ctim.tv_nsec)};
+}
+
+std::string file_stamp(const std::string& path) {
+  return look_at(path).stamp;
+}
+
+void remove_old_files(const std::string& folder, int days) {
+  std::error_code ignored;
+  const auto limit = fs::file_time_type::clock::now() - std::chrono::hours(24) * days;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.last_write_time(ignored) < limit) fs::remove(entry.path(), ignored);
+  }
 }
 
 Strings entries_by_age(const std::string& folder) {

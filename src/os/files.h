@@ -32,12 +32,27 @@ void make_file_old(const std::string& path);
 bool is_file(const std::string& path);
 /// Says whether the path is a regular file that this process may start.
 bool is_executable(const std::string& path);
+bool is_readable(const std::string& path);
+
 bool is_folder(const std::string& path);
 /// Returns 0 if the file is missing.
 uint64_t file_size(const std::string& path);
 
 /// Returns text that changes whenever the file does, even if its modification time is set back.
 std::string file_stamp(const std::string& path);
+
+/// What a path leads to, from one look.
+struct PathFacts {
+  enum class Kind { Missing, File, Folder, Other };
+  Kind kind = Kind::Missing;
+  uint64_t size = 0;
+  std::string stamp = "missing";  ///< It is what `file_stamp` returns.
+};
+
+PathFacts look_at(const std::string& path);
+
+/// Removes the folder's files that have not changed for so many days.
+void remove_old_files(const std::string& folder, int days);
 
 /// Returns the paths of a folder's entries, the least recently changed first. A missing folder has
 /// none.

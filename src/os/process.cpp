@@ -48,7 +48,7 @@ class Supervisor {
     for (size_t i = 0; i < children_.size(); ++i) {
       if (is_running(children_[i]) && std::holds_alternative<TimedOut>(ending_at_deadline_))
         children_[i].ending.reset();
-      drain(i);
+      children_[i].process.drain(sink_of(i));
       endings.push_back(children_[i].ending.value_or(ending_at_deadline_));
     }
     return endings;
@@ -101,7 +101,7 @@ class Supervisor {
     if (poll(watched.data(), watched.size(), milliseconds) <= 0) return;
 
     for (size_t i = 0; i < children_.size(); ++i) {
-      if (watched[i].revents != 0) forward(i);
+      if (watched[i].revents != 0) children_[i].process.forward(sink_of(i));
       report_if_ended(i);
     }
     if (supervision_.timeout && supervision_.restarts_clock && supervision_.restarts_clock()) {
@@ -127,15 +127,13 @@ class Supervisor {
     for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
       for (size_t i = 0; i < children_.size(); ++i) {
         if (children_[i].process.pid != pid || children_[i].ending) continue;
-        finish(i, WIFEXITED(status)
-                      ? Ending(Exited{WEXITSTATUS(status)})
-                      : Ending(Signalled{signal_name(WTERMSIG(status)), WTERMSIG(status)}));
+        finish(i, ending_of_status(status));
       }
     }
   }
 
   void finish(size_t index, const Ending& ending) {
-    drain(index);
+    children_[index].process.drain(sink_of(index));
     children_[index].ending = ending;
     report_if_ended(index);
   }
@@ -150,25 +148,8 @@ class Supervisor {
     }
   }
 
-  /// Passes on one piece of output, and returns its size.
-  size_t forward(size_t index) {
-    Descriptor& output = children_[index].process.output;
-    const auto piece = output.is_open() ? output.read_some() : std::nullopt;
-    if (!piece) return 0;
-    if (piece->empty()) {
-      output.close();
-    } else {
-      supervision_.on_output(index, *piece);
-    }
-    return piece->size();
-  }
-
-  /// Passes on what the pipe holds, and no more: a background process could refill it for ever.
-  void drain(size_t index) {
-    int64_t left = fcntl(children_[index].process.output.get(), F_GETPIPE_SZ);
-    while (const size_t size = forward(index)) {
-      if ((left -= static_cast<int64_t>(size)) < 0) return;
-    }
+  Sink sink_of(size_t index) const {
+    return [this, index](std::string_view piece) { supervision_.on_output(index, piece); };
   }
 
   const Supervision& supervision_;

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "os/files.h"
+#include "os/signals.h"
 
 namespace gpu_sharding::os {
 namespace {
@@ -67,6 +68,7 @@ struct Prepared {
   int output;
   int errors;
   int failure;  ///< If the program cannot start, the child writes `errno` here as one byte.
+  std::optional<std::array<int, 2>> channels;
 };
 
 /// Starts the child with `vfork`, because a plain `fork` would take a fifth of the launcher's time.
@@ -78,16 +80,25 @@ pid_t start_child(const Prepared& child) {
   sigprocmask(SIG_SETMASK, &none, nullptr);
   dup2(child.output, STDOUT_FILENO);
   dup2(child.errors, STDERR_FILENO);
+  int failure = child.failure;
+  if (child.channels) {
+    // Any of the three may be 3 or 4 itself, so all move out of the way first.
+    const auto moved = [](int descriptor) { return fcntl(descriptor, F_DUPFD_CLOEXEC, 5); };
+    failure = moved(failure);
+    const int second = moved((*child.channels)[1]);
+    dup2(moved((*child.channels)[0]), 3);
+    dup2(second, 4);
+  }
   // execvp would hand a file that is no program to the shell, where an empty one exits with 0.
   if (chdir(child.directory) == 0) execve(child.program, child.arguments, child.environment);
   const auto reason = static_cast<char>(errno);
-  write_all(child.failure, {&reason, 1});
+  write_all(failure, {&reason, 1});
   _exit(EXIT_FAILURE);
 }
 
 }  // namespace
 
-Spawned spawn(const Command& command) {
+Spawned spawn(const Command& command, std::optional<std::array<int, 2>> channels) {
   const std::string directory = command.directory.empty() ? "." : command.directory;
   if (access((directory + "/").c_str(), X_OK) != 0)
     throw system_error(cat("cannot enter ", directory));
@@ -103,7 +114,7 @@ Spawned spawn(const Command& command) {
   const pid_t pid =
       start_child({program.c_str(), directory.c_str(), pointers_to(command.arguments).data(),
                    pointers_to(environment).data(), output_end,
-                   errors.is_open() ? errors.get() : error_end, failure.writer.get()});
+                   errors.is_open() ? errors.get() : error_end, failure.writer.get(), channels});
   if (pid < 0) throw system_error("cannot fork");
   failure.writer.close();
   const std::string reason = failure.reader.read_some().value_or("");
@@ -115,7 +126,7 @@ Spawned spawn(const Command& command) {
       script.arguments[0] = program;
       script.arguments.insert(script.arguments.begin(), "/bin/sh");
       script.may_be_shell_script = false;
-      return spawn(script);
+      return spawn(script, channels);
     }
     throw system_error(program);
   }
@@ -130,6 +141,37 @@ void become(const Command& command) {
     throw system_error(cat("cannot enter ", command.directory));
   execve(program.c_str(), pointers_to(command.arguments).data(), pointers_to(environment).data());
   throw system_error(cat("cannot start ", program));
+}
+
+std::optional<std::string> program_file(const Command& command) {
+  try {
+    return absolute_path(find_program(command, environment_of(command)), command.directory);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+Ending ending_of_status(int status) {
+  if (WIFEXITED(status)) return Exited{WEXITSTATUS(status)};
+  return Signalled{signal_name(WTERMSIG(status)), WTERMSIG(status)};
+}
+
+size_t Spawned::forward(const Sink& take) {
+  const auto piece = output.is_open() ? output.read_some() : std::nullopt;
+  if (!piece) return 0;
+  if (piece->empty()) {
+    output.close();
+  } else {
+    take(*piece);
+  }
+  return piece->size();
+}
+
+void Spawned::drain(const Sink& take) {
+  size_t size = forward(take);
+  if (size == 0) return;
+  int64_t left = fcntl(output.get(), F_GETPIPE_SZ);
+  while (size > 0 && (left -= static_cast<int64_t>(size)) >= 0) size = forward(take);
 }
 
 }  // namespace gpu_sharding::os

@@ -4,6 +4,10 @@
 
 namespace gpu_sharding {
 
+/// What a process is taken to pay for its GPU context, where batches are planned. Public reports
+/// give 0.1 to 1 s.
+constexpr double kSecondsForContext = 0.3;
+
 /// Gives a cost in seconds to each case that a level takes, and with `pools_too` also to each case
 /// in a pool. The cost is the case's timing. Without one, it is the case's `COST` or 1, scaled by
 /// how the matrix's timed cases compare with their own declared costs.

@@ -1,6 +1,7 @@
 #include "plan/jobs.h"
 
 #include "base/number.h"
+#include "base/path.h"
 #include "plan/variants.h"
 
 namespace gpu_sharding {
@@ -108,6 +109,8 @@ bool computes_with(const Matrix& matrix, size_t axis) {
   const Options& options = matrix.options;
   return !matrix.changes.empty() || in_value(options.timeout) || in_value(options.ranks) ||
          in_value(options.cpus) ||
+         std::any_of(options.inputs.begin(), options.inputs.end(),
+                     [&](const Input& input) { return in_text(input.path); }) ||
          (options.working_directory && in_text(*options.working_directory)) ||
          std::any_of(matrix.command.begin(), matrix.command.end(), in_text) ||
          std::any_of(matrix.xfail.begin(), matrix.xfail.end(), in_xfail) ||
@@ -135,6 +138,7 @@ void check_matrix(const Plan& plan, const Manifest& manifest, const MatrixPlan& 
                                              : checked.count(rows) == 0) {
           make_job(plan, manifest, current);
           cpus_of(current);
+          inputs_of(current);
         }
       });
 }
@@ -181,36 +185,64 @@ std::optional<size_t> cpus_of(const Case& current) {
   return options.properties.count("PROCESSORS") == 0 ? ranks_of(current) : std::nullopt;
 }
 
-Job standalone_job(const Plan& plan, const Manifest& manifest, const Case& current,
-                   const VariableReader& inherited) {
-  Job job = make_job(plan, manifest, current);
+Strings ctest_environment(const Case& current, const VariableReader& inherited) {
   Strings items;
   for (const std::string& assignment : current.listed("ENVIRONMENT")) {
     const size_t equals = assignment.find('=');
-    if (current.adopted() == nullptr || equals == std::string::npos) continue;
+    if (equals == std::string::npos) continue;
     items.push_back(cat(assignment.substr(0, equals), "=set:", assignment.substr(equals + 1)));
   }
-  const Strings assignments = modified_environment(items, inherited);
-  const auto after_assignments = [&](const std::string& name) -> std::optional<std::string> {
-    for (std::string_view assignment : assignments) {
-      if (strip_prefix(assignment, name + "=")) return std::string(assignment);
-    }
-    return inherited(name);
-  };
-  const Strings changes =
-      modified_environment(current.listed("ENVIRONMENT_MODIFICATION"), after_assignments);
-  for (Process& process : job.processes) {
-    for (const Strings* earlier : {&changes, &assignments})
-      process.environment.insert(process.environment.begin(), earlier->begin(), earlier->end());
-  }
+  Strings changes = modified_environment(items, inherited);
+  for (std::string& change : modified_environment(current.listed("ENVIRONMENT_MODIFICATION"),
+                                                  after_changes(changes, inherited)))
+    changes.push_back(std::move(change));
+  return changes;
+}
+
+Job standalone_job(const Plan& plan, const Manifest& manifest, const Case& current,
+                   const VariableReader& inherited) {
+  Job job = make_job(plan, manifest, current);
+  const Strings changes = ctest_environment(current, inherited);
+  for (Process& process : job.processes)
+    process.environment.insert(process.environment.begin(), changes.begin(), changes.end());
   return job;
 }
 
 size_t batch_limit(const Plan& plan, const Case& current) {
   const Matrix& matrix = current.matrix();
+  if (!matrix.harness && matrix.batch == 1) return 1;
   // An expected failure needs a process's own ending, and ranks each report on their own.
-  if (!matrix.harness || current.options().ranks || xfail_rule(current) != nullptr) return 1;
-  return plan.settings.batch.value_or(matrix.harness->batch);
+  const Options& options = current.options();
+  if (options.ranks || options.expected_exit || xfail_rule(current) != nullptr) return 1;
+  // What a set-up leaves running must outlive it.
+  if (!matrix.harness && options.serves_fixture()) return 1;
+  return plan.settings.batch.value_or(matrix.batch);
+}
+
+size_t worker_arguments_of(const Plan& plan, const Case& current, const Job& job) {
+  const Matrix& matrix = current.matrix();
+  const auto is_any = [](const Node&) { return true; };
+  const auto is_variant = [](const Node& node) { return node.kind == Node::Kind::Local; };
+  size_t shared = 1;
+  while (shared < matrix.command.size() && !matrix.command[shared].any_field(is_any)) ++shared;
+  for (size_t at = shared; matrix.variants && at < matrix.command.size(); ++at) {
+    if (matrix.command[at].any_field(is_variant)) shared = at + 1;
+  }
+  if (!matrix.expand_lists) return matrix.command.size() - shared;
+  size_t words = plan.settings.wrapper.size() + matrix.emulator.size();
+  for (size_t at = 0; at < shared; ++at) {
+    const Value::Items locals = launch_values(0, job.variant ? job.variant->file : "");
+    for (const std::string& item : split(current.expand(matrix.command[at], locals), ';'))
+      words += item.empty() ? 0U : 1U;
+  }
+  return job.processes[0].command.size() - std::max<size_t>(words, 1);
+}
+
+Strings inputs_of(const Case& current) {
+  Strings paths;
+  for (const Input& input : current.options().inputs)
+    paths.push_back(normal_path(current.expand(input.path), input.base));
+  return paths;
 }
 
 void check_jobs(const Plan& plan, const Manifest& manifest) {

@@ -16,6 +16,16 @@ Job make_job(const Plan& plan, const Manifest& manifest, const Case& current);
 Job standalone_job(const Plan& plan, const Manifest& manifest, const Case& current,
                    const VariableReader& inherited);
 
+/// Returns the changes that CTest makes to the environment, by the case's properties.
+Strings ctest_environment(const Case& current, const VariableReader& inherited);
+
+/// Returns the absolute paths of the case's `INPUTS`.
+Strings inputs_of(const Case& current);
+
+/// Returns how many of the last words of the case's job its worker gets with each case. They begin
+/// at the first argument that has braces, but never before the variant.
+size_t worker_arguments_of(const Plan& plan, const Case& current, const Job& job);
+
 /// Returns the `PROCESSORS` that the case's options ask for.
 std::optional<size_t> cpus_of(const Case& current);
 

@@ -1,11 +1,13 @@
 #include "plan/plan.h"
 
 #include "base/hash.h"
+#include "plan/budget.h"
 #include "plan/costs.h"
 #include "plan/fixtures.h"
 #include "plan/sample/pools.h"
 #include "plan/shard/assign.h"
 #include "plan/ties.h"
+#include "plan/where.h"
 
 namespace gpu_sharding {
 namespace {
@@ -70,10 +72,12 @@ MatrixPlan apply_rules(const std::shared_ptr<const CaseSet>& set, const Machine&
   return part;
 }
 
-/// Tied cases are one item, so that they share a shard.
-void split_into_shards(Plan& plan, Ties ties) {
+/// Splits the cases for which `levels_of` gives any level. Tied cases are one item, so that they
+/// share a shard.
+void split_into_shards(Plan& plan, Ties ties,
+                       const std::function<LevelSet(const CasePlan&)>& levels_of) {
   for (Tie& tie : ties) {
-    const auto is_idle = [](const CasePlan* member) { return member->levels == 0; };
+    const auto is_idle = [&](const CasePlan* member) { return levels_of(*member) == 0; };
     tie.erase(std::remove_if(tie.begin(), tie.end(), is_idle), tie.end());
   }
   ties.erase(std::remove(ties.begin(), ties.end(), Tie()), ties.end());
@@ -83,16 +87,16 @@ void split_into_shards(Plan& plan, Ties ties) {
   std::vector<ShardItem> items;
   for (MatrixPlan& part : plan.matrices) {
     for (CasePlan& planned : part.cases) {
-      if (planned.levels == 0 || tied.count(&planned) != 0) continue;
+      if (levels_of(planned) == 0 || tied.count(&planned) != 0) continue;
       selected.push_back(&planned);
-      items.push_back({scramble(planned.name_hash), planned.cost, planned.levels});
+      items.push_back({scramble(planned.name_hash), planned.cost, levels_of(planned)});
     }
   }
   for (const Tie& tie : ties) {
     items.push_back({scramble(tie[0]->name_hash), 0, 0});
     for (const CasePlan* member : tie) {
       items.back().cost += member->cost;
-      items.back().levels |= member->levels;
+      items.back().levels |= levels_of(*member);
     }
   }
   const std::vector<uint32_t> shards = assign_shards(items, plan.settings.sharding.count);
@@ -131,12 +135,13 @@ size_t Plan::case_count() const {
 
 std::optional<Skip> Plan::skip_of(const CasePlan& planned) const {
   if (planned.barred) return planned.barred;
+  if (planned.cut) return planned.cut;
   const LevelSet wanted = settings.level ? level_bit(*settings.level) : ~LevelSet{0};
   if ((planned.levels & wanted) == 0) {
     return (planned.pools & wanted) != 0 ? Skip::Sampled : Skip::Level;
   }
   if (settings.sharding.chosen.value_or(planned.shard) != planned.shard) return Skip::Shard;
-  return std::nullopt;
+  return planned.is_reused ? std::optional(Skip::Reused) : std::nullopt;
 }
 
 bool Plan::deselects() const {
@@ -162,10 +167,35 @@ Plan make_plan(const Suite& suite, Machine machine, Settings settings, const Cas
     });
   }
   errors.throw_if_any();
-  if (plan.settings.sharding.count > 1) split_into_shards(plan, ties.in_shards);
+  apply_where(plan, ties.in_levels);
+  if (plan.settings.sharding.count > 1)
+    split_into_shards(plan, ties.in_shards, [](const CasePlan& planned) { return planned.levels; });
   put_fixtures_on_call(plan, suite.plain_fixtures);
   plan.fingerprint = fingerprint_of(plan);
   return plan;
+}
+
+void fit_to_run(Plan& plan, const Suite& suite, const CaseNumbers& asked, bool may_take_fewer) {
+  for (size_t matrix = 0; matrix < asked.size(); ++matrix) {
+    for (const CaseNumber number : asked[matrix]) {
+      CasePlan& planned = plan.matrices[matrix].cases[number];
+      planned.is_due = !planned.is_reused;
+    }
+  }
+  Ties ties = find_ties(plan).in_shards;
+  // Tied cases have one shard, even if only some are asked for.
+  const auto is_due = [](const CasePlan* member) { return member->is_due; };
+  for (Tie& tie : ties) std::stable_partition(tie.begin(), tie.end(), is_due);
+  if (!(plan.settings.budget && cut_to_budget(plan, ties)) && plan.settings.sharding.count > 1) {
+    split_into_shards(plan, ties, [&](const CasePlan& planned) -> LevelSet {
+      return !planned.is_due ? 0 : may_take_fewer ? planned.levels : 1;
+    });
+  }
+  for (const Tie& tie : ties) {
+    for (CasePlan* member : tie) member->shard = tie[0]->is_due ? tie[0]->shard : member->shard;
+  }
+  put_fixtures_on_call(plan, suite.plain_fixtures);
+  plan.fingerprint = fingerprint_of(plan);
 }
 
 void cut_to_directories(Plan& plan, const std::function<bool(size_t)>& is_wanted) {

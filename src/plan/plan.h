@@ -13,6 +13,10 @@ struct CasePlan {
   uint32_t shard = 0;
   uint8_t group = 0;           ///< The machine's group of devices that it runs on.
   std::optional<Skip> barred;  ///< It is set if a rule bars the case from every level.
+  /// It is set if `WHERE` or `BUDGET` has taken the case out of its levels.
+  std::optional<Skip> cut;
+  bool is_reused = false;  ///< It keeps its levels and has a shard, which records it as passed.
+  bool is_due = false;     ///< `fit_to_run` has been asked for it, and it is not reused.
   bool large = false;
   bool on_gpu = false;
   bool needs_device_fact = false;
@@ -43,9 +47,14 @@ struct Plan {
   /// Returns why the case does not run with this plan's `LEVEL` and `SHARD`, or nothing if it runs.
   std::optional<Skip> skip_of(const CasePlan& planned) const;
 
-  /// Says whether the case runs with this plan's `LEVEL`, in this shard or in another.
+  /// Says whether this shard answers for the case, by running it or by reusing its result.
+  bool is_own(const CasePlan& planned) const {
+    return skip_of(planned).value_or(Skip::Reused) == Skip::Reused;
+  }
+
+  /// Says whether this shard or another does.
   bool runs_in_some_shard(const CasePlan& planned) const {
-    return skip_of(planned).value_or(Skip::Shard) == Skip::Shard;
+    return is_own(planned) || skip_of(planned) == Skip::Shard;
   }
 
   /// Says whether cases that do not run are left out, rather than shown as disabled.
@@ -59,6 +68,14 @@ constexpr size_t kMostCasesShown = 10'000;
 /// all matrices together.
 Plan make_plan(const Suite& suite, Machine machine, Settings settings,
                const CaseSetMaker& set_of = every_combination);
+
+/// Some cases of each of a plan's matrices, by their numbers, in order.
+using CaseNumbers = std::vector<std::vector<CaseNumber>>;
+
+/// Fits the plan to a run of the cases that are `asked` for, of which some may have been marked as
+/// reused. It cuts the others to `BUDGET`, and balances the shards on what is left. If the run
+/// `may_take_fewer`, each level is balanced. Throws if the budget leaves nothing to test.
+void fit_to_run(Plan& plan, const Suite& suite, const CaseNumbers& asked, bool may_take_fewer);
 
 /// Leaves out the cases of the directories that `is_wanted` refuses.
 void cut_to_directories(Plan& plan, const std::function<bool(size_t)>& is_wanted);

@@ -1,5 +1,7 @@
 #include "plan/reasons.h"
 
+#include "base/number.h"
+
 namespace gpu_sharding {
 
 std::string barred_reason(const Case& current, const Eligibility& eligibility,
@@ -17,6 +19,12 @@ std::string barred_reason(const Case& current, const Eligibility& eligibility,
 
 std::string outside_level_reason(const Settings& settings) {
   return settings.level ? "non-" + settings.levels[*settings.level] : "in no level";
+}
+
+std::string spared_reason(const Settings& settings, Skip skip) {
+  if (skip == Skip::Reused) return "passed before with the same key";
+  if (skip == Skip::Where) return "GPU_SHARDING_WHERE does not hold";
+  return cat("does not fit the budget of ", format_number(settings.budget.value_or(0)), " s");
 }
 
 }  // namespace gpu_sharding

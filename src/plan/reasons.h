@@ -13,4 +13,7 @@ std::string barred_reason(const Case& current, const Eligibility& eligibility,
 /// outside every level.
 std::string outside_level_reason(const Settings& settings);
 
+/// Returns the reason for a case that `WHERE` or `BUDGET` has cut, or that is reused.
+std::string spared_reason(const Settings& settings, Skip skip);
+
 }  // namespace gpu_sharding

@@ -20,14 +20,17 @@ void count_test(Tally& tally, const CasePlan& planned, bool runs_in_some_shard) 
 }  // namespace
 
 std::string Tally::reasons() const {
-  constexpr std::array<const char*, 8> kWords = {"marked to skip",
-                                                 "invalid",
-                                                 "for other architectures",
-                                                 "in need of more devices or memory",
-                                                 "left out by GPU_SHARDING_LARGE",
-                                                 "outside the level",
-                                                 "not sampled",
-                                                 "in other shards"};
+  constexpr std::array<const char*, 11> kWords = {"marked to skip",
+                                                  "invalid",
+                                                  "for other architectures",
+                                                  "in need of more devices or memory",
+                                                  "left out by GPU_SHARDING_LARGE",
+                                                  "outside the level",
+                                                  "not sampled",
+                                                  "in other shards",
+                                                  "left out by GPU_SHARDING_WHERE",
+                                                  "left out by GPU_SHARDING_BUDGET",
+                                                  "reused"};
   Strings parts;
   for (const auto& [skip, number] : skipped) {
     parts.push_back(cat(with_commas(number), " ", kWords[static_cast<size_t>(skip)]));

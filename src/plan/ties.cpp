@@ -148,6 +148,23 @@ TiedTests find_ties(Plan& plan) {
   return TieFinder(plan).ties();
 }
 
+std::set<std::string> entangled_names(const Plan& plan) {
+  std::set<std::string> names;
+  std::set<std::string_view> adopted;
+  const auto add = [&](const Strings& depends) { names.insert(depends.begin(), depends.end()); };
+  for (const MatrixPlan& part : plan.matrices) {
+    const Matrix& matrix = *part.matrix;
+    add(matrix.options.listed("DEPENDS"));
+    for (const OptionChange& change : matrix.changes) add(change.options.listed("DEPENDS"));
+    if (!matrix.adopted) continue;
+    for (const ProjectTest* test : *matrix.adopted) {
+      add(test->listed("DEPENDS"));
+      if (!adopted.insert(test->name).second) names.insert(test->name);
+    }
+  }
+  return names;
+}
+
 void sample_with_ties(const Ties& ties, const std::function<void()>& sample) {
   std::vector<std::pair<CasePlan*, LevelSet>> pools;
   for (const Tie& tie : ties) {

@@ -18,6 +18,10 @@ struct TiedTests {
 /// they run alone.
 TiedTests find_ties(Plan& plan);
 
+/// Returns the names of tests that must keep their place among the others: those that a case names
+/// in `DEPENDS`, and those that several adopted tests share.
+std::set<std::string> entangled_names(const Plan& plan);
+
 /// Calls `sample` while each tie is one case in its pools, with the cost of all. Then each tied
 /// test gets the levels of the others.
 void sample_with_ties(const Ties& ties, const std::function<void()>& sample);

@@ -110,9 +110,11 @@ Strings architectures_for(const Variant& variant, const Strings& project_archs) 
 }
 
 bool is_needed_in_level(const Plan& plan, const CasePlan& planned, size_t level) {
-  return planned.is_on_call ||
-         ((planned.levels & level_bit(level)) != 0 &&
-          plan.settings.sharding.chosen.value_or(planned.shard) == planned.shard);
+  // These two settings choose the shards only when CTest starts.
+  const Settings& settings = plan.settings;
+  const bool may_be_here = settings.budget || !settings.reuse.empty() ||
+                           settings.sharding.chosen.value_or(planned.shard) == planned.shard;
+  return planned.is_on_call || ((planned.levels & level_bit(level)) != 0 && may_be_here);
 }
 
 LevelTargets targets_of_level(const Plan& plan, size_t level) {

@@ -120,6 +120,8 @@ Profile probe_amd(const Publish& publish) {
     }
     const HipDevice device(hip, ordinal);
     profile.devices.push_back(device.read(*arch));
+    if (int version = 0; hip.call("hipDriverGetVersion", &version) == 0)
+      profile.devices.back().driver = cat("HIP ", version);
     addresses.push_back(device.pci_address());
   }
   publish(profile);

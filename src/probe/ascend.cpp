@@ -60,6 +60,9 @@ Profile probe_ascend() {
     device.vendor = Vendor::Ascend;
     device.id = cat(ordinal);
     device.name = device.arch = soc;
+    if (int32_t major = 0, minor = 0, patch = 0;
+        acl.call("aclrtGetVersion", &major, &minor, &patch) == 0)
+      device.driver = cat("AscendCL ", major, ".", minor, ".", patch);
     device.sm_count = attribute(AclAttribute::AiCores);
     device.memory = attribute(AclAttribute::Memory);
     if (!device.memory) device.memory = selected_memory(acl, ordinal);

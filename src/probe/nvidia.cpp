@@ -78,6 +78,8 @@ void add_cuda_device(Profile& profile, const os::Library& cuda, int ordinal) {
   device.arch = cat(major * 10 + minor);
   device.name = text_from(
       [&](char* out, int size) { return cuda.call("cuDeviceGetName", out, size, handle); });
+  if (int version = 0; cuda.call("cuDriverGetVersion", &version) == 0)
+    device.driver = cat("CUDA ", version);
   device.sm_count = attribute(CudaAttribute::SmCount);
   device.clock_hz = attribute(CudaAttribute::ClockKilohertz, 1000);
   device.memory_clock_hz = attribute(CudaAttribute::MemoryClockKilohertz, 1000);

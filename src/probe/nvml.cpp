@@ -100,7 +100,11 @@ void complete_from_nvml(Profile& profile) {
     return;
   }
   list_instances_and_cards(profile, nvml);
+  const auto version = text_from([&](char* out, int size) {
+    return nvml.call("nvmlSystemGetDriverVersion", out, static_cast<unsigned>(size));
+  });
   for (Device& device : profile.devices) {
+    if (version) device.driver = *version + (device.driver ? ", " + *device.driver : "");
     if (!device.uuid) continue;
     const std::string as_instance = "MIG-" + device.uuid->substr(4);
     if (has(profile.mig_instances, as_instance)) {

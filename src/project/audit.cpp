@@ -15,6 +15,7 @@ std::vector<Settings> audited_settings(const Manifest& manifest, const Overrides
                                        const Strings& devices) {
   Settings settings = gather_planning_settings(manifest, overrides);
   settings.sharding = {};
+  settings.where.reset();
   if (devices.empty()) return {settings};
   // A capability that the build was configured with would make every device the same.
   if (overrides.settings.count("TARGET_CC") == 0) settings.target_cc.reset();

@@ -36,7 +36,7 @@ void require_own_cases(const Lane& lane) {
   for (const MergedCase& entry : lane.cases) {
     if (entry.verdict() == FinalVerdict::Missing && entry.planned &&
         own.count(entry.planned->shard) != 0)
-      missing.push_back(entry.name);
+      missing.emplace_back(entry.name);
   }
   if (!missing.empty())
     refuse(count_of(missing.size(), "case") + " did not run", missing,
@@ -72,9 +72,9 @@ void require_a_test(const Lane& lane, const ClosingOrders& orders,
   Strings skipped;
   for (const MergedCase& entry : lane.cases) {
     const Attempt* attempt = entry.history.decisive();
-    if (attempt == nullptr || attempt->gpus == 0 || lane.is_fixture(entry)) continue;
+    if (attempt == nullptr || attempt->gpus() == 0 || lane.is_fixture(entry)) continue;
     if (entry.verdict() != FinalVerdict::Skipped) return;
-    skipped.push_back(entry.name);
+    skipped.emplace_back(entry.name);
   }
   if (is_whole_level && !skipped.empty()) refuse("every GPU case skipped itself", skipped, hint);
 }
@@ -98,7 +98,10 @@ void close_start(const std::optional<std::string>& given) {
   if (std::any_of(tests.begin(), tests.end(), [](const auto& test) { return test.failure; }))
     return;
 
-  if (!records.empty()) run.journals[0] = read_own_journal(orders.journal);
+  if (!records.empty()) {
+    run.journals.clear();
+    run.journals.push_back(read_own_journal(orders.journal));
+  }
   if (orders.complaint) refuse(std::string(trim(*orders.complaint)), {}, "");
   const Merged merged = merge_run(run);
   require_own_cases(merged.lanes[0]);

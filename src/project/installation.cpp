@@ -22,12 +22,7 @@ Strings extra_files(Manifest& manifest, size_t call) {
     if (typed.empty()) continue;
     paths.push_back(
         os::absolute_path(typed, manifest.directories[declaration.directory].source_dir));
-    if (!os::is_file(paths.back()) && !os::is_folder(paths.back()))
-      throw Error(arguments.place("FILES"), cat(paths.back(), " does not exist"));
-    if (is_at_or_below(manifest.binary_dir, paths.back())) {
-      throw Error(arguments.place("FILES"), cat(paths.back(), " holds the whole build"),
-                  "name the files and folders that the cases read");
-    }
+    require_installable(paths.back(), manifest, arguments.place("FILES"));
   }
   for (const Setting& setting : all_settings()) {
     std::string& text = manifest.settings[setting.name];

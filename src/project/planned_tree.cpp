@@ -12,18 +12,52 @@ PlannedTree::PlannedTree(TreeLocation location, const Settings& settings)
   read_generated(location_, settings.configuration);
   const bool has_configuration = settings.is_configuration_given || manifest().multi_config;
   survey_ = read_project_tests(location_, has_configuration ? settings.configuration : "");
-  const Machine machine =
-      make_machine(gather_profile(settings, manifest(), Probing::Cached), settings);
+  // A driver's libraries can be replaced without a reboot, which the probe's cache does not notice.
+  const Probing probing = settings.reuse.empty() ? Probing::Cached : Probing::Fresh;
+  const Machine machine = make_machine(gather_profile(settings, manifest(), probing), settings);
   suite_ = declare_suite(manifest(), settings,
                          discover_everything(location_.folder, settings.list_timeout, machine));
   if (survey_) suite_.plain_tests += survey_->other_tests;
   plan_ = plan_for(machine, settings);
 }
 
-PlannedTree PlannedTree::as_ctest_would(TreeLocation location, const Overrides& overrides) {
-  const Settings settings =
-      with_scheduled_shard(gather_planning_settings(location.manifest, overrides));
-  return {std::move(location), settings};
+PlannedTree::PlannedTree(TreeLocation location, const Overrides& overrides)
+    : PlannedTree(location,
+                  with_scheduled_shard(gather_planning_settings(location.manifest, overrides))) {
+  plain_run_.invocation.filtering = Invocation::Filtering::None;
+  plain_run_.folder = location_.folder;
+  plain_run_.directory = plain_run_.start_directory =
+      manifest().directories.empty() ? manifest().binary_dir
+                                     : manifest().directories[location_.directory].binary_dir;
+  if (plan_.settings.is_configuration_given)
+    plain_run_.configuration = plan_.settings.configuration;
+  if (survey_) plain_run_.search_path = survey_->search_path;
+  Filters none(plain_run_.invocation, {});
+  if (needs_fitting()) fit(plain_run_, none, std::nullopt);
+}
+
+void PlannedTree::fit(const CTestRun& run, Filters& filters,
+                      const std::optional<std::string>& start) {
+  CaseNumbers asked;
+  for (const MatrixSelection& matrix : select_cases(plan_, filters).matrices) {
+    asked.emplace_back();
+    for (const SelectedCase& selected : matrix.expected) asked.back().push_back(selected.number);
+  }
+  if (!plan_.settings.reuse.empty())
+    reuser_.emplace(plan_, manifest(), run, start).mark(plan_, asked);
+  fit_to_run(plan_, suite_, asked, !filters.are_known());
+}
+
+void PlannedTree::record_reuse(const Selection& selection, const std::string& journal) {
+  if (reuser_) reuser_->record(selection, journal);
+}
+
+std::optional<std::string> PlannedTree::explain_reuse(FoundCase found) {
+  const CasePlan& planned = found.part->cases[found.number];
+  if (!reuser_ || (planned.levels == 0 && planned.cut != Skip::Budget)) return std::nullopt;
+  Case current(*found.part->set, plan_.machine, found.number);
+  current.bind(planned.group);
+  return reuser_->explain(current, planned);
 }
 
 Plan PlannedTree::plan_with(const Settings& settings) const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "plan/find_case.h"
 #include "plan/plan.h"
+#include "project/reuse.h"
 #include "project/settings.h"
 #include "project/tree.h"
 
@@ -14,14 +16,28 @@ class PlannedTree {
   PlannedTree(const PlannedTree&) = delete;
   PlannedTree& operator=(const PlannedTree&) = delete;
 
-  /// Plans with the settings that `ctest` would have there.
-  static PlannedTree as_ctest_would(TreeLocation location, const Overrides& overrides);
+  /// Plans as a `ctest` without filters would there.
+  PlannedTree(TreeLocation location, const Overrides& overrides);
 
   const Manifest& manifest() const { return location_.manifest; }
   const Plan& plan() const { return plan_; }
   const Suite& suite() const { return suite_; }
   /// Returns what the project's scripts tell CTest, if it has any. The manifest has their tests.
   const std::optional<ProjectSurvey>& survey() const { return survey_; }
+  /// Says whether `REUSE` or `BUDGET` is set, so that the plan depends on which cases a run asks
+  /// for.
+  bool needs_fitting() const { return plan_.settings.budget || !plan_.settings.reuse.empty(); }
+
+  /// Applies those two settings for a run with these filters. `run` must outlive the tree, and
+  /// `start` is the id of its journal.
+  void fit(const CTestRun& run, Filters& filters, const std::optional<std::string>& start);
+
+  /// Adds the cases that the selection reuses to a start's journal.
+  void record_reuse(const Selection& selection, const std::string& journal);
+
+  /// With `REUSE`, says whether a case that a level takes is reused, and if not why.
+  std::optional<std::string> explain_reuse(FoundCase found);
+
   /// Returns the adopted tests that the project's scripts would give to CTest too.
   std::vector<const ProjectTest*> doubled_tests() const;
 
@@ -37,6 +53,8 @@ class PlannedTree {
   Suite suite_;
   Plan plan_;
   std::optional<ProjectSurvey> survey_;
+  CTestRun plain_run_ = {};
+  std::optional<Reuser> reuser_;
 };
 
 }  // namespace gpu_sharding

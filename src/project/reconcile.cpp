@@ -1,10 +1,9 @@
 #include "project/reconcile.h"
 
-#include <unordered_map>
 #include <unordered_set>
 
 #include "base/unicode.h"
-#include "ctest/batches.h"
+#include "ctest/batch_test.h"
 #include "ctest/guards.h"
 #include "declare/names.h"
 #include "os/environment.h"
@@ -16,9 +15,11 @@ namespace {
 class Reconciler {
  public:
   Reconciler(const ClosingOrders& orders, const Journal& journal)
-      : orders_(orders), journal_(journal), start_(*journal.header) {
+      : orders_(orders),
+        journal_(journal),
+        start_(*journal.header),
+        last_(journal.last_attempts()) {
     for (const Attempt& attempt : journal.attempts) {
-      last_[attempt.name] = &attempt;
       if (attempt.outcome.verdict == Verdict::Failed) have_failed_.insert(attempt.name);
     }
     for (size_t at = 0; journal.roster && at < journal.roster->matrices.size(); ++at) {
@@ -35,8 +36,10 @@ class Reconciler {
     for (const LoggedTest& test : tests) {
       const auto adopted = adopted_case_of(test);
       const Strings cases = adopted ? Strings{*adopted} : cases_of_test(test.name, orders_.folder);
-      tried_.insert(cases.begin(), cases.end());
-      if (adopted && adopted_.count(*adopted) != 0 && last_.count(*adopted) == 0) {
+      for (const std::string& name : cases) {
+        if (!has_run(name)) tried_.insert(name);
+      }
+      if (adopted && adopted_.count(*adopted) != 0 && !last_.find(*adopted)) {
         add_unrecorded_failure(*adopted, test);
       } else if (test.failure) {
         add_failure(test, cases);
@@ -47,7 +50,7 @@ class Reconciler {
     }
     if (start_.is_open) return add_selection();
     for_each_own_case(journal_, [&](const std::string& name, uint32_t) {
-      if (last_.count(name) == 0 && (tried_.count(name) == 0 || orders_.has_stop_time))
+      if (!last_.find(name) && (tried_.count(name) == 0 || orders_.has_stop_time))
         closing_.stopped_early = true;
     });
   }
@@ -63,6 +66,18 @@ class Reconciler {
   }
 
  private:
+  const Attempt& last_of(const std::string& name) const {
+    return journal_.attempts[last_.find(name).value()];
+  }
+
+  bool has_run(const std::string& name) const {
+    return last_.find(name) && !last_of(name).is_reused;
+  }
+
+  std::shared_ptr<const Circumstances> unknown_circumstances() const {
+    return std::make_shared<Circumstances>(Circumstances{start_.plan});
+  }
+
   /// Returns the case of an adopted test. Tests can share a name, so the launcher's argument tells.
   /// A test that CTest did not start has no command, and stands for the first of that name that has
   /// not run.
@@ -75,7 +90,7 @@ class Reconciler {
     const std::string name = repaired_utf8(test.name);
     for (auto at = adopted_.lower_bound(name); at != adopted_.end() && starts_with(*at, name);
          ++at) {
-      if (is_twin_name(*at, name) && last_.count(*at) + tried_.count(*at) == 0) return *at;
+      if (is_twin_name(*at, name) && !last_.find(*at) && tried_.count(*at) == 0) return *at;
     }
     return std::nullopt;
   }
@@ -91,14 +106,14 @@ class Reconciler {
     records_.emplace_back(Attempt{name,
                                   {Verdict::Failed, note, std::nullopt, test.output},
                                   os::clock_seconds(),
-                                  start_.plan});
+                                  unknown_circumstances()});
   }
 
   void add_selection() {
     Strings selected;
     std::set<uint32_t> shards;
     for_each_own_case(journal_, [&](const std::string& name, uint32_t shard) {
-      if (tried_.count(name) == 0 && last_.count(name) == 0) return;
+      if (tried_.count(name) == 0 && !has_run(name)) return;
       selected.push_back(name);
       shards.insert(shard);
     });
@@ -124,13 +139,13 @@ class Reconciler {
       return closing_.other_failures.push_back(test.name);
     const std::string note = "FAILED: CTest failed it: " + test.failure.value_or("");
     for (const std::string& name : cases) {
-      if (last_.count(name) != 0) continue;
+      if (last_.find(name)) continue;
       // Of a batch, the first case without an attempt is the one that was running.
       if (!orders_.has_stop_time && contains(test.command, launcher)) add_killed(name, note);
       return;
     }
     const auto has_failed = [&](const std::string& name) {
-      return last_.at(name)->outcome.verdict == Verdict::Failed;
+      return last_of(name).outcome.verdict == Verdict::Failed;
     };
     if (std::any_of(cases.begin(), cases.end(), has_failed)) return;
     if (cases.size() > 1) return add_fault(test.name, cases, note);
@@ -140,7 +155,7 @@ class Reconciler {
   /// A skip does not make good for a try that CTest killed before it was recorded.
   void add_earlier_failure(const Strings& cases) {
     const auto hides_it = [&](const std::string& name) {
-      return last_.count(name) != 0 && last_.at(name)->outcome.verdict == Verdict::Skipped &&
+      return last_.find(name) && last_of(name).outcome.verdict == Verdict::Skipped &&
              have_failed_.count(name) == 0;
     };
     if (std::all_of(cases.begin(), cases.end(), hides_it))
@@ -148,21 +163,21 @@ class Reconciler {
   }
 
   void amend(const std::string& name, const std::string& note, const std::string& output) {
-    Attempt attempt = *last_.at(name);
+    Attempt attempt = last_of(name);
     attempt.outcome = {Verdict::Failed, note, attempt.outcome.seconds, output};
     attempt.stage = Attempt::Stage::Amending;
     records_.emplace_back(std::move(attempt));
   }
 
   void add_killed(const std::string& name, const std::string& note) {
-    Attempt attempt{name, {Verdict::Failed, note}, os::clock_seconds(), start_.plan};
+    Attempt attempt{name, {Verdict::Failed, note}, os::clock_seconds(), unknown_circumstances()};
     attempt.stage = Attempt::Stage::Killed;
     records_.emplace_back(std::move(attempt));
   }
 
   void add_fault(const std::string& test, const Strings& cases, const std::string& note) {
     double latest = 0;
-    for (const std::string& name : cases) latest = std::max(latest, last_.at(name)->began);
+    for (const std::string& name : cases) latest = std::max(latest, last_of(name).began);
     const auto is_recorded = [&](const Fault& fault) {
       return fault.test == test && fault.at >= latest;
     };
@@ -173,9 +188,9 @@ class Reconciler {
   const ClosingOrders& orders_;
   const Journal& journal_;
   const JournalHeader& start_;
-  std::unordered_map<std::string_view, const Attempt*> last_;  ///< Each case's last attempt.
+  const NameIndex last_;
   std::unordered_set<std::string_view> have_failed_;
-  std::unordered_set<std::string> tried_;
+  std::unordered_set<std::string> tried_;  ///< What CTest has tried, and no launcher has run.
   const std::set<std::string> fixtures_ = adopted_fixtures(orders_);
   /// The adopted cases that this start is to run, or may run as fixtures.
   std::set<std::string> adopted_ = fixtures_;

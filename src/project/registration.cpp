@@ -1,7 +1,9 @@
 #include "project/registration.h"
 
+#include "ctest/batch_test.h"
 #include "ctest/interception.h"
 #include "ctest/own_scheme.h"
+#include "ctest/rerun.h"
 #include "ctest/resources.h"
 #include "ctest/script.h"
 #include "ctest/second_ctest.h"
@@ -44,11 +46,11 @@ LatestRun latest_run(const std::string& results, const JournalHeader& now) {
       for (const MergedCase& entry : lane.cases) {
         const Attempt* attempt = entry.history.decisive();
         if (attempt == nullptr || !is_here(*attempt->start)) continue;
-        for (const auto& [name, identity] : attempt->programs) {
+        for (const auto& [name, identity] : attempt->programs()) {
           if (attempt->start->version > 1) latest.programs.emplace(name, "");
         }
         if (entry.verdict() == FinalVerdict::Failed && attempt->start->directory == now.directory)
-          latest.failures.push_back(entry.name);
+          latest.failures.emplace_back(entry.name);
       }
     }
   } catch (const Error&) {
@@ -140,7 +142,7 @@ class Registrar {
     TreeLocation where = location();
     const Settings settings =
         with_scheduled_shard(gather_planning_settings(manifest_, {{}, run_.configuration}));
-    const PlannedTree tree(std::move(where), settings);
+    PlannedTree tree(std::move(where), settings);
     if (run_.invocation.reruns_failed) prepare_rerun(tree);
     tell_all(notices(tree.plan()));
     tell_all(adoption_notices(tree.suite(), tree.manifest(), settings.levels));
@@ -191,8 +193,13 @@ class Registrar {
     }
   }
 
-  std::string tests_script(const PlannedTree& tree) {
+  std::string tests_script(PlannedTree& tree) {
     Filters own = filters();
+    if (tree.needs_fitting() && !FailedLog::find(run_)) {
+      tree.fit(run_, own, journal_ ? std::optional(journal_->id()) : std::nullopt);
+      tell_all(fitting_notices(tree.plan()));
+    }
+    remove_old_job_lists(run_.folder);
     Lineup lineup = line_up(tree.plan(), tree.manifest(), run_, own);
     if (!lineup.reruns_cases) tell_all(invocation_notices(lineup.selection, own));
     std::optional<std::string> path;
@@ -200,6 +207,7 @@ class Registrar {
       journal_->discard();
     } else if (journal_) {
       path = journal_->record(lineup, tree.manifest(), present_programs_);
+      if (!journal_->is_resumed()) tree.record_reuse(lineup.selection, *path);
     }
     return ctest_script(std::move(lineup), run_, path);
   }

@@ -118,12 +118,17 @@ Settings gather_planning_settings(const Manifest& manifest, const Overrides& ove
 }
 
 std::optional<std::string> find_user_file(const std::string& path, const Manifest& manifest) {
+  return find_user_path(path, manifest, os::is_file);
+}
+
+std::optional<std::string> find_user_path(const std::string& path, const Manifest& manifest,
+                                          bool (*suits)(const std::string&)) {
   Strings candidates = {path};
   if (!starts_with(path, "/")) {
     candidates = {cat(os::variable("PWD").value_or("."), "/", path), path,
                   cat(manifest.source_dir, "/", path), cat(manifest.binary_dir, "/", path)};
   }
-  const auto found = std::find_if(candidates.begin(), candidates.end(), os::is_file);
+  const auto found = std::find_if(candidates.begin(), candidates.end(), suits);
   return found == candidates.end() ? std::nullopt : std::optional(os::absolute_path(*found));
 }
 

@@ -33,4 +33,8 @@ Settings with_scheduled_shard(Settings settings);
 /// path, so it is tried from the shell's `PWD` first, and last from the source and build folders.
 std::optional<std::string> find_user_file(const std::string& path, const Manifest& manifest);
 
+/// Does the same for the first path that `suits`.
+std::optional<std::string> find_user_path(const std::string& path, const Manifest& manifest,
+                                          bool (*suits)(const std::string&));
+
 }  // namespace gpu_sharding

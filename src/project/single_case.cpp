@@ -41,6 +41,7 @@ Job job_of_case(TreeLocation location, const Overrides& overrides, const std::st
                 const Strings& command, const Sink& tell) {
   Settings settings = gather_planning_settings(location.manifest, overrides);
   settings.sharding = {};
+  settings.where.reset();
   if (!command.empty()) settings.wrapper = command;
   const PlannedTree tree(std::move(location), settings);
   const Plan& plan = tree.plan();

@@ -5,7 +5,6 @@
 #include "base/number.h"
 #include "harness/registry.h"
 #include "os/environment.h"
-#include "plan/find_case.h"
 #include "plan/jobs.h"
 #include "plan/reasons.h"
 #include "report/locate.h"
@@ -68,7 +67,7 @@ class Explainer {
         eligibility_(RuleEvaluator(plan.machine, plan.settings).evaluate(case_)),
         json_(case_to_json(plan, case_, planned_, eligibility_)) {}
 
-  Explanation explain(const Manifest& manifest) {
+  Explanation explain(const Manifest& manifest, const std::optional<std::string>& reuse) {
     text_ = cat(case_.name(), " (", case_status(plan_, case_, planned_, eligibility_), ")\n");
     const std::string declared = where(&part_.matrix->place).value_or("");
     add_row("declared", declared);
@@ -85,6 +84,8 @@ class Explainer {
       add_row("devices", cat(eligibility_.demand.gpus, " x ", group.device.name.value_or("GPU"),
                              ", at ", eligibility_.demand.percent_of(group), "%"));
     }
+    if (reuse) add_row("reuse", *reuse);
+    json_.emplace_back("reuse", reuse);
     add_command(manifest);
     return {printable(text_), json_};
   }
@@ -102,11 +103,15 @@ class Explainer {
       const bool runs = (planned_.levels & level_bit(level)) != 0;
       const Decision decision =
           eligibility_.barred ? *eligibility_.barred : eligibility_.levels[level];
-      const std::string reason = eligibility_.barred
-                                     ? barred_reason(case_, eligibility_, decision)
-                                     : level_reason(plan_, part_, level, decision, runs);
-      const std::string& label = skip_label(skip_for(decision.rule));
-      const auto rule = where(decision.place);
+      const bool is_cut =
+          planned_.cut && (skip_for(decision.rule) == Skip::Sampled ||
+                           has(std::array{Rule::IncludeMark, Rule::RatioOne}, decision.rule));
+      const Skip skip = is_cut ? planned_.cut.value() : skip_for(decision.rule);
+      const std::string reason = eligibility_.barred ? barred_reason(case_, eligibility_, decision)
+                                 : is_cut            ? spared_reason(plan_.settings, skip)
+                                          : level_reason(plan_, part_, level, decision, runs);
+      const std::string& label = skip_label(skip);
+      const auto rule = is_cut ? std::nullopt : where(decision.place);
       add_row(plan_.settings.levels[level],
               cat(runs ? "runs" : label, ": ", reason, rule ? cat(" (", *rule, ")") : ""));
       decisions.emplace_back(Json::Object{{"level", plan_.settings.levels[level]},
@@ -150,8 +155,9 @@ class Explainer {
 
 }  // namespace
 
-Explanation explain_case(const Plan& plan, const Manifest& manifest, const std::string& name) {
-  return Explainer(plan, find_case(plan, name)).explain(manifest);
+Explanation explain_case(const Plan& plan, const Manifest& manifest, FoundCase found,
+                         const std::optional<std::string>& reuse) {
+  return Explainer(plan, found).explain(manifest, reuse);
 }
 
 }  // namespace gpu_sharding

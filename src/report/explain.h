@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "declare/manifest.h"
+#include "plan/find_case.h"
 #include "plan/plan.h"
 
 namespace gpu_sharding {
@@ -11,8 +12,8 @@ struct Explanation {
   Json json;
 };
 
-/// Returns each level's decision on the named case, the rule behind it, its shard and its command.
-/// Throws with a suggestion if there is no such case.
-Explanation explain_case(const Plan& plan, const Manifest& manifest, const std::string& name);
+/// Says why the case runs or does not. `reuse` says whether it is reused, and if not why.
+Explanation explain_case(const Plan& plan, const Manifest& manifest, FoundCase found,
+                         const std::optional<std::string>& reuse);
 
 }  // namespace gpu_sharding

@@ -20,11 +20,11 @@ class TimelineRows {
   Json::Array of(const Attempt& attempt) {
     Json::Array numbers;
     const size_t start = starts_.at(attempt.start.get());
-    for (const std::string& device : split(attempt.visible.value_or("host"), ',')) {
+    for (const std::string& device : split(attempt.visible().value_or("host"), ',')) {
       const auto [entry, is_new] = numbers_.try_emplace({start, device}, rows_.size());
       if (is_new)
         rows_.emplace_back(
-            Json::Object{{"start", start}, {"device", device}, {"model", attempt.device}});
+            Json::Object{{"start", start}, {"device", device}, {"model", attempt.device()}});
       numbers.emplace_back(entry->second);
     }
     return numbers;
@@ -49,10 +49,10 @@ std::string page_case(const MergedCase& entry, TimelineRows& rows) {
   json.emplace_back(std::round((attempt->began - attempt->start->began) * 1e4) / 1e4);
   json.emplace_back(outcome.seconds.value_or(0));
   Json::Object details;
-  if (!entry.planned) details.emplace_back("name", entry.name);
+  if (!entry.planned) details.emplace_back("name", std::string(entry.name));
   if (!outcome.note.empty()) details.emplace_back("note", outcome.note);
-  if (outcome.output) details.emplace_back("output", outcome.output);
-  if (attempt->command) details.emplace_back("command", attempt->command);
+  if (outcome.output) details.emplace_back("output", *outcome.output);
+  if (attempt->command) details.emplace_back("command", *attempt->command);
   if (!entry.earlier_verdicts().empty())
     details.emplace_back("earlier", entry.history.failed_before() ? "failed" : "did not fail");
   if (!details.empty()) json.emplace_back(std::move(details));

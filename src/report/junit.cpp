@@ -38,7 +38,7 @@ struct JunitSuite {
   size_t skipped = 0;
   int64_t milliseconds = 0;
 
-  void add(const std::string& suite, const std::string& name, double seconds,
+  void add(const std::string& suite, std::string_view name, double seconds,
            const std::string& content) {
     const auto own = static_cast<int64_t>(std::clamp(seconds, 0.0, 1e9) * 1000);
     ++tests;
@@ -62,8 +62,9 @@ std::string properties_of(const MergedCase& entry) {
     return cat("<property", attribute("name", name), attribute("value", value), "/>");
   };
   std::string text = entry.planned ? property("shard", cat(entry.planned->shard + 1)) : "";
-  if (const Attempt* attempt = entry.history.decisive(); attempt != nullptr && attempt->device)
-    text += property("device", attempt->device.value_or(""));
+  if (const Attempt* attempt = entry.history.decisive(); attempt != nullptr && attempt->device())
+    text += property("device", attempt->device().value_or(""));
+  if (entry.history.is_reused()) text += property("reused", "true");
   for (const std::string& verdict : entry.earlier_verdicts())
     text += property("rerun_after", verdict);
   return text.empty() ? "" : cat("<properties>", text, "</properties>");

@@ -16,8 +16,15 @@ std::string lane_facts(const Lane& lane) {
   const JournalHeader& start = *lane.reference;
   const auto filters = filters_text(lane);
   const Strings wrappers = wrappers_of(lane);
-  return cat(filters ? *filters + ", " : "", count_of(start.shard_count, "shard"),
-             start.plan.empty() ? "" : ", plan ", start.plan,
+  const auto setting = [&](const char* name, const char* words) {
+    const auto found = start.other_inputs.find(name);
+    return found == start.other_inputs.end() || found->second.empty()
+               ? ""
+               : cat(words, found->second, ", ");
+  };
+  return cat(filters ? *filters + ", " : "", setting("GPU_SHARDING_WHERE", "where "),
+             setting("GPU_SHARDING_BUDGET", "within a budget of "),
+             count_of(start.shard_count, "shard"), start.plan.empty() ? "" : ", plan ", start.plan,
              wrappers.empty() ? "" : ", under the wrapper ", join(wrappers, " and "));
 }
 
@@ -48,7 +55,7 @@ std::string reruns_text(const Lane& lane, Style style) {
   for (const MergedCase& entry : lane.cases) {
     if (!entry.earlier_verdicts().empty() && !entry.history.counting.empty()) ++again;
     if (entry.history.failed_before() && entry.verdict() < FinalVerdict::Missing)
-      mended.push_back(entry.name);
+      mended.emplace_back(entry.name);
   }
   if (again == 0 && lane.rerun_shards.empty()) return "";
   const std::string shards = shards_text(lane.rerun_shards, lane.reference->shard_count);
@@ -73,6 +80,12 @@ std::string group_text(const FailureGroup& group, Style style) {
 std::string lane_text(const Lane& lane, const FailureGroups& groups, Style style) {
   constexpr size_t kMostGroups = 30;
   std::string text = reruns_text(lane, style);
+  if (lane.reused > 0) {
+    text += cat(
+        "Reused: ", lane.reused == lane.cases.size() ? "all " : with_commas(lane.reused) + " of ",
+        count_of(lane.cases.size(), "case"),
+        " had passed before with the same key, and did not run\n");
+  }
   for (const std::string& note : lane.notes)
     text += cat(style.doubtful("Note: "), printable(note), "\n");
   for (const auto& [check, message, items, hint] : lane.failed_checks) {

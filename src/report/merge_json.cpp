@@ -9,17 +9,18 @@ Json case_json(const MergedCase& entry, const Lane& lane) {
   static const Attempt none;
   const Attempt* decisive = entry.history.decisive();
   const Attempt& attempt = decisive == nullptr ? none : *decisive;
-  return Json::Object{{"name", entry.name},
+  return Json::Object{{"name", std::string(entry.name)},
                       {"verdict", final_verdict_name(entry.verdict())},
                       {"shard", entry.planned ? Json(entry.planned->shard + 1) : Json()},
                       {"seconds", attempt.outcome.seconds},
                       {"host", decisive == nullptr ? Json() : Json(attempt.start->host)},
-                      {"device", attempt.device},
+                      {"device", attempt.device()},
                       {"note", attempt.outcome.note},
                       {"earlier", entry.earlier_verdicts()},
                       {"lane", lane.name},
                       {"attempts", entry.history.attempt_count()},
-                      {"flaky", entry.history.is_flaky()}};
+                      {"flaky", entry.history.is_flaky()},
+                      {"reused", entry.history.is_reused()}};
 }
 
 Json counts_json(const VerdictCounts& counts) {
@@ -38,7 +39,8 @@ Json lane_json(const Lane& lane) {
                       {"shards", lane.reference->shard_count},
                       {"rerun_shards", shards_to_json(lane.rerun_shards)},
                       {"wrappers", wrappers_of(lane)},
-                      {"counts", counts_json(lane.counts)}};
+                      {"counts", counts_json(lane.counts)},
+                      {"reused", lane.reused}};
 }
 
 Json group_json(const FailureGroup& group) {
@@ -48,8 +50,8 @@ Json group_json(const FailureGroup& group) {
                       {"cases", group.cases},
                       {"text", group.sentence()},
                       {"remarks", group.remarks},
-                      {"quickest", group.quickest().name},
-                      {"command", group.quickest().history.decisive()->command},
+                      {"quickest", std::string(group.quickest().name)},
+                      {"command", group.quickest().history.decisive()->command.unboxed()},
                       {"lane", group.lane->name}};
 }
 

@@ -10,6 +10,7 @@ std::string skip_reason(const Plan& plan, const Case& current, const CasePlan& p
                         const Eligibility& eligibility, Skip skip) {
   const Settings& settings = plan.settings;
   if (eligibility.barred) return barred_reason(current, eligibility, *eligibility.barred);
+  if (skip >= Skip::Where) return spared_reason(settings, skip);
   if (skip == Skip::Sampled) return "randomly";
   if (skip == Skip::Shard) return cat("in shard ", planned.shard + 1, "/", settings.sharding.count);
   return outside_level_reason(settings);

@@ -173,6 +173,39 @@ Strings coverage_lines(const Plan& plan) {
   return lines;
 }
 
+Strings fitting_notices(const Plan& plan) {
+  const Settings& settings = plan.settings;
+  size_t reused = 0;
+  size_t due = 0;
+  size_t cut = 0;
+  for (const MatrixPlan& part : plan.matrices) {
+    for (const CasePlan& planned : part.cases) {
+      reused += planned.is_reused ? 1 : 0;
+      due += planned.is_due ? 1 : 0;
+      cut += planned.cut == Skip::Budget ? 1U : 0U;
+    }
+  }
+  const char* const scope = settings.sharding.count > 1 ? " of all shards" : "";
+  Strings lines;
+  if (reused > 0 && due == 0) {
+    lines.push_back(
+        cat("all ", count_of(reused, "case"), scope, " are reused, so none has to run"));
+  } else if (!settings.reuse.empty()) {
+    lines.push_back(cat(with_commas(reused), " of ", count_of(reused + due, "case"), scope,
+                        " are reused; 'gpu-sharding explain' says why a case is not"));
+  }
+  if (settings.budget) {
+    const size_t devices = std::max<size_t>(plan.machine.devices.size(), 1);
+    lines.push_back(cat(with_commas(due - cut), " of ", count_of(due, "case"), scope,
+                        " fit the budget of ", format_duration(*settings.budget),
+                        devices > 1 ? cat(", given ctest -j", devices, " or more") : "",
+                        settings.timings
+                            ? ""
+                            : "; without GPU_SHARDING_TIMINGS a case counts as its COST, or 1 s"));
+  }
+  return lines;
+}
+
 Strings notices(const Plan& plan) {
   Strings doubts;
   for (const Error& warning : plan.machine.warnings) doubts.push_back(warning.message);

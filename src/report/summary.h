@@ -15,4 +15,7 @@ Strings coverage_lines(const Plan& plan);
 /// starts.
 Strings notices(const Plan& plan);
 
+/// Returns what `REUSE` and `BUDGET` have made of a plan that was fitted to a run.
+Strings fitting_notices(const Plan& plan);
+
 }  // namespace gpu_sharding

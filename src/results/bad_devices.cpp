@@ -7,7 +7,7 @@ namespace {
 
 struct DeviceRecord {
   bool has_passed = false;
-  std::vector<const MergedCase*> cases;
+  std::vector<const MergedCase*> cases;  ///< They are all there only if it has passed none.
 };
 
 /// A host, a device's entry in the visibility variable, and a start or `kEveryStart`. Under
@@ -25,16 +25,16 @@ std::vector<FailedCheck> find_bad_devices(const Lane& lane) {
   for (const MergedCase& entry : lane.cases) {
     const Attempt* attempt = entry.history.decisive();
     // An expected failure says nothing, because a dead GPU gives it too.
-    if (attempt == nullptr || !attempt->visible || attempt->outcome.verdict == Verdict::Xfailed)
+    if (attempt == nullptr || !attempt->visible() || attempt->outcome.verdict == Verdict::Xfailed)
       continue;
     const bool has_passed = attempt->outcome.verdict == Verdict::Passed;
     passed += has_passed ? 1 : 0;
     if (!has_passed) not_passed.insert(&entry);
-    for (const std::string& id : split(attempt->visible.value_or(""), ',')) {
+    for (const std::string& id : split(attempt->visible().value_or(""), ',')) {
       for (const JournalHeader* start : {kEveryStart, attempt->start.get()}) {
         DeviceRecord& record = devices[{attempt->start->host, id, start}];
-        record.cases.push_back(&entry);
         record.has_passed = record.has_passed || has_passed;
+        if (!record.has_passed) record.cases.push_back(&entry);
       }
     }
   }
@@ -51,7 +51,7 @@ std::vector<FailedCheck> find_bad_devices(const Lane& lane) {
         !named.emplace(host, id).second)
       continue;
     Strings names;
-    for (const MergedCase* entry : own.cases) names.push_back(entry->name);
+    for (const MergedCase* entry : own.cases) names.emplace_back(entry->name);
     found.push_back({Check::BadDevice,
                      cat("GPU ", id, " of ", host, " passed none of its ",
                          count_of(names.size(), "case"), ", while the working devices passed ",

@@ -170,7 +170,7 @@ class LaneChecker {
     for (const MergedCase& entry : lane_.cases) {
       if (entry.verdict() != verdict || entry.was_cut_off != (check == Check::StoppedEarly))
         continue;
-      names.push_back(entry.name);
+      names.emplace_back(entry.name);
       if (entry.planned) shards.insert(entry.planned->shard);
     }
     if (names.empty()) return;
@@ -197,7 +197,7 @@ class LaneChecker {
   void add_nothing_tested() {
     const auto weight = [&](const MergedCase& entry) {
       return std::tuple(entry.planned.has_value(), !lane_.is_fixture(entry),
-                        entry.planned && entry.history.decisive()->gpus > 0);
+                        entry.planned && entry.history.decisive()->gpus() > 0);
     };
     std::tuple most(true, false, false);
     for (const MergedCase& entry : lane_.cases) most = std::max(most, weight(entry));
@@ -205,7 +205,7 @@ class LaneChecker {
     for (const MergedCase& entry : lane_.cases) {
       if (weight(entry) != most) continue;
       if (entry.verdict() != FinalVerdict::Skipped) return;
-      skipped.push_back(entry.name);
+      skipped.emplace_back(entry.name);
     }
     const bool others_ran =
         lane_.counts[static_cast<size_t>(FinalVerdict::Skipped)] < lane_.cases.size() &&

@@ -38,7 +38,7 @@ std::string host_of(const MergedCase* entry) {
 }
 
 std::string gpu_of(const MergedCase* entry) {
-  const auto& visible = entry->history.decisive()->visible;
+  const auto& visible = entry->history.decisive()->visible();
   return visible ? cat("GPU ", *visible, " of ", host_of(entry)) : host_of(entry);
 }
 
@@ -89,10 +89,11 @@ void add_groups(std::vector<FailureGroup>& groups, const Roster::Matrix& matrix,
 std::vector<FailureGroup> groups_of_lane(const Lane& lane) {
   std::map<size_t, Judged> by_matrix;
   std::vector<FailureGroup> groups;
+  if (lane.counts[static_cast<size_t>(FinalVerdict::Failed)] == 0) return groups;
   for (const MergedCase& entry : lane.cases) {
     const bool failed = entry.verdict() == FinalVerdict::Failed;
     if (!entry.planned) {
-      if (failed) groups.push_back({entry.name, {}, 1, {&entry}});
+      if (failed) groups.push_back({std::string(entry.name), {}, 1, {&entry}});
     } else if (failed || entry.verdict() == FinalVerdict::Passed) {
       by_matrix[entry.planned->matrix].cases.push_back(&entry);
       by_matrix[entry.planned->matrix].observed.push_back({entry.planned->index, failed});

@@ -29,16 +29,17 @@ bool replaces_attempt(const Attempt& later, const Attempt& earlier) {
 }
 
 /// Finds a failure that a rerun has replaced without showing the fault to be gone: the case has
-/// since skipped itself, run on another kind of device or under another wrapper, or not run at all.
-/// For a case that several shards run, `is_own_rerun` must hold of the later attempt too.
+/// since skipped itself, been reused, run on another kind of device or under another wrapper, or
+/// not run at all. For a case that several shards run, `is_own_rerun` must hold of the later
+/// attempt too.
 const Attempt* lasting_failure(
     const Attempts& attempts, const Attempts& counting,
     const std::function<bool(const Attempt& later, const Attempt& failed)>& is_own_rerun) {
   for (auto at = attempts.begin(); at != attempts.end(); ++at) {
     const Attempt& failed = **at;
     const auto tries_it_again = [&](const Attempt* later) {
-      return later->outcome.verdict != Verdict::Skipped &&
-             (later->device == failed.device || !failed.device) &&
+      return later->outcome.verdict != Verdict::Skipped && !later->is_reused &&
+             (later->device() == failed.device() || !failed.device()) &&
              later->start->wrapper == failed.start->wrapper && is_own_rerun(*later, failed);
     };
     if (has_failed(&failed) && std::none_of(at + 1, attempts.end(), tries_it_again) &&
@@ -72,7 +73,7 @@ bool History::is_flaky() const {
   return verdict == FinalVerdict::Passed &&
          std::any_of(replaced.begin(), replaced.end(), [&](const Attempt* attempt) {
            return final_verdict_of(*attempt) == FinalVerdict::Failed &&
-                  attempt->programs == decisive()->programs;
+                  attempt->programs() == decisive()->programs();
          });
 }
 

@@ -34,6 +34,11 @@ struct History {
   bool failed_before() const;
   /// Says whether the case has passed, after it failed on the same programs.
   bool is_flaky() const;
+  /// Says whether the case counts as passed by the result of an earlier run.
+  bool is_reused() const {
+    return verdict == FinalVerdict::Passed && decisive() != nullptr && decisive()->is_reused;
+  }
+
   size_t attempt_count() const {
     return replaced.size() + counting.size() - (outlasts_rerun ? 1 : 0);
   }

@@ -1,7 +1,5 @@
 #include "results/merged.h"
 
-#include <unordered_map>
-
 #include "base/error.h"
 #include "results/checks.h"
 #include "results/notes.h"
@@ -38,7 +36,7 @@ class LaneMerger {
     for (const Journal* journal : lane_.starts.journals) {
       for (const Attempt& attempt : journal->attempts) add_attempt(attempt);
     }
-    for (size_t at = 0; at < lane_.cases.size(); ++at) judge(lane_.cases[at], attempts_[at]);
+    for (MergedCase& entry : lane_.cases) judge(entry);
     mark_cut_off_cases();
     for (const Journal* journal : lane_.starts.journals) {
       for (const Fault& fault : journal->faults) {
@@ -59,43 +57,61 @@ class LaneMerger {
         planners.push_back(journal);
     }
     lane_.roster = joined_roster(planners, reruns_);
-    for (size_t number = 0; number < lane_.roster.matrices.size(); ++number) {
+    std::vector<const Attempt*> known;
+    NameIndex by_name([&](size_t at) { return std::string_view(known[at]->name); });
+    for (const Journal* journal : lane_.starts.journals) {
+      for (const Attempt& attempt : journal->attempts) {
+        known.push_back(&attempt);
+        by_name.put(known.size() - 1);
+      }
+    }
+    size_t most = 0;
+    for (const Roster::Matrix& matrix : lane_.roster.matrices) most += matrix.size();
+    // Growing would double the memory for a moment, so a few unplanned cases get room too.
+    lane_.cases.reserve(most + most / 8);
+    for (uint32_t number = 0; number < lane_.roster.matrices.size(); ++number) {
       const Roster::Matrix& matrix = lane_.roster.matrices[number];
       matrix.for_each_planned([&](size_t index, uint32_t shard) {
-        add_case({matrix.case_name(index), {{number, index, shard}}});
+        std::string name = matrix.case_name(index);
+        const auto found = by_name.find(name);
+        add_case({found ? known[*found]->name : lane_.names->emplace_back(std::move(name)),
+                  {{number, static_cast<uint32_t>(index), shard}}});
       });
     }
   }
 
   void add_case(MergedCase entry) {
-    positions_.emplace(entry.name, lane_.cases.size());
+    const bool is_new = !positions_.find(entry.name);
     lane_.cases.push_back(std::move(entry));
-    attempts_.emplace_back();
+    if (is_new) positions_.put(lane_.cases.size() - 1);
   }
 
+  /// Until a case is judged, all its attempts are among those that count.
   void add_attempt(const Attempt& attempt) {
     const bool has_failed = attempt.outcome.verdict == Verdict::Failed;
     if (lane_.starts.strangers.count(attempt.start.get()) != 0 && !has_failed) return;
-    if (positions_.count(attempt.name) == 0) {
+    const auto position = positions_.find(attempt.name);
+    if (!position) {
       // CTest's list of failures can be older than the run, and so name cases that it never
-      // planned.
-      if (!has_failed &&
-          (attempt.start->reruns_cases() || reruns_.is_wholly_replaced(*attempt.start)))
+      // planned. A dashboard script need not select all that could be reused.
+      if (!has_failed && (attempt.start->reruns_cases() || attempt.is_reused ||
+                          reruns_.is_wholly_replaced(*attempt.start)))
         return;
       add_case({attempt.name, {}});
     }
-    attempts_[positions_.at(attempt.name)].push_back(&attempt);
+    lane_.cases[position.value_or(lane_.cases.size() - 1)].history.counting.push_back(&attempt);
   }
 
-  void judge(MergedCase& entry, const Attempts& attempts) {
+  void judge(MergedCase& entry) {
     const auto& planned = entry.planned;
     Expected expected = Expected::Never;
     if (planned) expected = lane_.is_fixture(entry) ? Expected::AtLeastOnce : Expected::Once;
-    entry.history = history_of(attempts, expected, [&](const Attempt& attempt) {
+    entry.history = history_of(entry.history.counting, expected, [&](const Attempt& attempt) {
       return reruns_.is_wholly_replaced(*attempt.start) ||
              (planned && reruns_.is_replaced(*attempt.start, planned->shard));
     });
     ++lane_.counts[static_cast<size_t>(entry.verdict())];
+    if (entry.history.is_reused()) ++lane_.reused;
   }
 
   void mark_cut_off_cases() {
@@ -118,11 +134,13 @@ class LaneMerger {
     bool has_tested = false;
     bool had_tested = false;
     for (const std::string& name : fault.cases) {
-      if (positions_.count(name) == 0) return false;
-      const History& history = lane_.cases[positions_.at(name)].history;
+      const auto position = positions_.find(name);
+      if (!position) return false;
+      const History& history = lane_.cases[*position].history;
       for (const Attempt* attempt : history.counting) {
         const bool is_its_own = attempt->start.get() == &start && attempt->began <= fault.at;
-        if (is_its_own || attempt->start->wrapper != start.wrapper) return false;
+        if (is_its_own || attempt->is_reused || attempt->start->wrapper != start.wrapper)
+          return false;
       }
       if (history.counting.empty()) return false;
       has_tested = has_tested || history.verdict != FinalVerdict::Skipped;
@@ -134,8 +152,7 @@ class LaneMerger {
 
   Lane lane_;
   const ShardReruns reruns_;
-  std::unordered_map<std::string, size_t> positions_;  ///< Where each name is among the cases.
-  std::vector<Attempts> attempts_;                     ///< By case.
+  NameIndex positions_{[this](size_t at) { return lane_.cases[at].name; }};
 };
 
 }  // namespace

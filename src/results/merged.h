@@ -10,12 +10,12 @@ namespace gpu_sharding {
 /// A case that was planned, or that ran all the same.
 struct MergedCase {
   struct Position {
-    size_t matrix;
-    size_t index;
+    uint32_t matrix;
+    uint32_t index;
     uint32_t shard;
   };
 
-  std::string name;
+  std::string_view name;  ///< It refers to one of its attempts, or else to the lane's `names`.
   std::optional<Position> planned;  ///< Where the lane's roster has the case.
   History history = {};
   bool was_cut_off = false;  ///< It is missing because CTest stopped early.
@@ -63,7 +63,10 @@ struct Lane {
   Roster roster = {};
   /// They are in the roster's order, and then come those that it lacks.
   std::vector<MergedCase> cases = {};
+  /// The names of the cases that have no attempt. They stay in place when the lane is moved.
+  std::shared_ptr<std::deque<std::string>> names = std::make_shared<std::deque<std::string>>();
   VerdictCounts counts = {};
+  size_t reused = 0;                      ///< So many of the passed cases did not run.
   std::vector<const Fault*> faults = {};  ///< Those that no rerun has shown to be gone.
   std::vector<uint32_t> rerun_shards = {};
   std::vector<FailedCheck> failed_checks = {};

@@ -12,7 +12,7 @@ void note_devices(Strings& notes, const Lane& lane) {
   std::set<std::string> devices;
   for (const MergedCase& entry : lane.cases) {
     for (const Attempt* attempt : entry.history.counting) {
-      if (const auto& device = attempt->device) devices.insert(*device);
+      if (const auto& device = attempt->device()) devices.insert(*device);
     }
   }
   if (devices.size() < 2) return;

@@ -1,7 +1,5 @@
 #include "results/reruns.h"
 
-#include <unordered_set>
-
 #include "base/hash.h"
 #include "results/rosters.h"
 
@@ -23,14 +21,13 @@ StartSummary summary_of(const Journal& journal) {
                        !journal.alarms().empty();
   summary.programs = journal.programs();
   summary.ended = journal.ended();
-  std::unordered_set<std::string_view> recorded;
+  const NameIndex recorded = journal.last_attempts();
   for (const Attempt& attempt : journal.attempts) {
-    recorded.insert(attempt.name);
     summary.has_failed = summary.has_failed || attempt.outcome.verdict == Verdict::Failed;
   }
   for_each_own_case(journal, [&](const std::string& name, uint32_t shard) {
     summary.cases[shard] += scramble(hash_text(name));
-    if (recorded.count(name) == 0) summary.unfinished.insert(shard);
+    if (!recorded.find(name)) summary.unfinished.insert(shard);
   });
   return summary;
 }

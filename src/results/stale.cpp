@@ -8,18 +8,20 @@ namespace {
 class LatestPrograms {
  public:
   explicit LatestPrograms(const Lane& lane) {
-    std::map<const Attempt*, uint32_t> shards;
+    std::vector<std::pair<const Attempt*, uint32_t>> shards;
     for (const MergedCase& entry : lane.cases) {
       for (const Attempt* attempt : entry.history.counting) {
-        if (entry.planned && !lane.is_fixture(entry) && !attempt->programs.empty())
-          shards.emplace(attempt, entry.planned->shard);
+        if (entry.planned && !lane.is_fixture(entry) && !attempt->programs().empty())
+          shards.emplace_back(attempt, entry.planned->shard);
       }
     }
+    std::sort(shards.begin(), shards.end());
     for (const Journal* journal : lane.journals) {
       note_rerun(*journal);
       for (const Attempt& attempt : journal->attempts) {
-        const auto shard = shards.find(&attempt);
-        if (shard != shards.end()) update(in_shard_[shard->second], attempt.programs);
+        const auto shard = std::lower_bound(shards.begin(), shards.end(), std::pair(&attempt, 0U));
+        if (shard != shards.end() && shard->first == &attempt)
+          update(in_shard_[shard->second], attempt.programs());
       }
       of_start_[journal->header.get()] = journal->closing.changed_programs;
     }
@@ -28,7 +30,7 @@ class LatestPrograms {
   /// Returns the attempt's programs that have been replaced. A fixture has no shard of its own.
   Strings replaced(const Attempt& attempt, std::optional<uint32_t> shard) {
     Strings names;
-    for (const auto& [name, identity] : attempt.programs) {
+    for (const auto& [name, identity] : attempt.programs()) {
       const auto differs = [&, &name = name, &identity = identity](const Programs& latest) {
         return latest.count(name) != 0 && latest.at(name) != identity;
       };
@@ -68,7 +70,7 @@ std::optional<FailedCheck> find_stale_cases(const Lane& lane) {
     if (!entry.planned || entry.verdict() > FinalVerdict::Skipped) continue;
     const auto shard = lane.is_fixture(entry) ? std::nullopt : std::optional(entry.planned->shard);
     const Strings replaced = latest.replaced(*entry.history.counting.back(), shard);
-    if (!replaced.empty()) cases.push_back(entry.name);
+    if (!replaced.empty()) cases.emplace_back(entry.name);
     programs.insert(replaced.begin(), replaced.end());
   }
   if (cases.empty()) return std::nullopt;

@@ -8,7 +8,8 @@ namespace {
 
 const Strings& skip_labels() {
   static const Strings labels = {"skip_marked", "skip_invalid", "skip_arch",    "skip_resources",
-                                 "skip_large",  "skip_level",   "skip_sampled", "skip_shard"};
+                                 "skip_large",  "skip_level",   "skip_sampled", "skip_shard",
+                                 "skip_where",  "skip_budget",  "skip_reused"};
   return labels;
 }
 
@@ -31,7 +32,9 @@ const std::string& skip_label(Skip skip) {
 void check_level_names(const Strings& levels) {
   if (levels.size() > kMostLevels)
     throw Error(cat("there can be at most ", kMostLevels, " levels"));
+  // Projects may have levels whose names are in the later labels. Only disabled tests have those.
   Strings own_labels = skip_labels();
+  own_labels.resize(static_cast<size_t>(Skip::Where));
   own_labels.insert(own_labels.end(), {"large", "xfail", "shard_0_of_0"});
   for (const std::string& level : levels) {
     if (level.empty() || !is_letter(level[0]) || !has_only_word_characters_or(level, "-")) {

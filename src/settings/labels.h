@@ -7,7 +7,19 @@
 namespace gpu_sharding {
 
 /// Why a case does not run.
-enum class Skip : uint8_t { Marked, Invalid, Arch, Resources, Large, Level, Sampled, Shard };
+enum class Skip : uint8_t {
+  Marked,
+  Invalid,
+  Arch,
+  Resources,
+  Large,
+  Level,
+  Sampled,
+  Shard,
+  Where,
+  Budget,
+  Reused
+};
 
 /// Returns the label of a case that does not run, such as `skip_marked` or `skip_invalid`.
 const std::string& skip_label(Skip skip);

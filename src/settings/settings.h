@@ -34,6 +34,9 @@ struct Settings {
   std::optional<bool> deselect;  ///< If it is not set, the number of cases decides.
   IfEmpty if_empty = IfEmpty::Fail;
   std::optional<size_t> batch;
+  std::optional<std::string> where;
+  std::optional<double> budget;  ///< It is in seconds.
+  Strings reuse;                 ///< Folders or files of results, as they were typed.
   double probe_timeout = 30;
   double list_timeout = 60;
 

@@ -33,6 +33,22 @@ double parse_seconds(const std::string& text) {
   return seconds;
 }
 
+double parse_duration(const std::string& text) {
+  const std::string spelt = lower(text);
+  for (const auto& [unit, seconds] : {std::pair("s", 1), {"min", 60}, {"h", 3600}, {"", 1}}) {
+    std::string_view number = spelt;
+    if (strip_suffix(number, unit) && parse_float(trim(number)) > 0)
+      return std::min(parse_float(trim(number)).value_or(0), 1e12) * seconds;
+  }
+  throw Error("not a time", "write one such as 90s, 15min or 2h");
+}
+
+Strings parse_paths(const std::string& text) {
+  Strings paths = split(text, ';');
+  if (has(paths, "")) throw Error("a path is empty", "separate the paths with one ';'");
+  return paths;
+}
+
 size_t parse_batch(const std::string& text) {
   const int64_t cases = parse_integer(text).value_or(0);
   if (cases < 1) throw Error("not a number of cases", "write 1 or more");
@@ -96,6 +112,17 @@ const std::vector<Setting>& all_settings() {
        [](Settings& s, Text text) { s.timings_file = text; },
        [](const Settings& s) { return s.timings ? "#" + short_hash(s.timings->hash()) : ""; },
        Installed::KeptWithFile},
+      {"WHERE", "Run only the cases for which this expression holds",
+       [](Settings& s, Text text) { s.where = text; },
+       [](const Settings& s) { return s.where.value_or(""); }, Installed::Kept,
+       Flag{"--where", "EXPR", "Select only the cases for which this holds"}},
+      {"BUDGET", "Cut each shard to this estimated time, such as 15min",
+       [](Settings& s, Text text) { s.budget = parse_duration(text); },
+       [](const Settings& s) { return s.budget ? format_number(*s.budget) + "s" : ""; },
+       Installed::Kept, Flag{"--budget", "TIME", "Cut each shard to this time, such as 15min"}},
+      {"REUSE", "Results of earlier runs, whose unchanged passes do not run again",
+       [](Settings& s, Text text) { s.reuse = parse_paths(text); }, nullptr, Installed::Dropped,
+       Flag{"--reuse", "PATH", "Leave out the unchanged passes of these results"}},
       {"RESULTS", "The folder in which results are recorded",
        [](Settings& s, Text text) { s.results = text; }, nullptr, Installed::Dropped},
       {"RUN", "A name that all shards of one run share",

@@ -54,6 +54,7 @@ def started(project):
         ("skip fail", "sf"),
         ("skip skip", "ss"),
         ("pass crash pass fail pass", "pfpfp"),
+        ("pass ruin pass skip ruin pass", "pfpsfp"),
         ("pass exit pass", "pfp"),
         ("pass exit77 pass", "psp"),
         ("pass hang pass", "pfp"),

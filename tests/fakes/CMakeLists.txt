@@ -45,3 +45,9 @@ target_link_libraries(fake_gtests PRIVATE GTest::gtest)
 target_compile_options(fake_gtests PRIVATE -O0)
 set_target_properties(fake_gtests PROPERTIES OUTPUT_NAME gtests RUNTIME_OUTPUT_DIRECTORY
                                                                 "${CMAKE_BINARY_DIR}/fakes")
+
+add_executable(fake_worker worker.cpp)
+target_link_libraries(fake_worker PRIVATE GpuSharding::worker)
+target_compile_options(fake_worker PRIVATE -O0)
+set_target_properties(fake_worker PROPERTIES OUTPUT_NAME worker RUNTIME_OUTPUT_DIRECTORY
+                                                                "${CMAKE_BINARY_DIR}/fakes")

@@ -45,6 +45,10 @@ CUresult cuGetErrorName(CUresult error, const char** name) {
   return status(error == CUDA_ERROR_UNKNOWN);
 }
 
+CUresult cuDriverGetVersion(int* version) {
+  return status(fake::read(devices.at(0), "cuda", version));
+}
+
 CUresult cuDeviceGetCount(int* count) {
   *count = static_cast<int>(devices.size());
   return devices.empty() ? CUDA_ERROR_NOT_INITIALIZED : CUDA_SUCCESS;

@@ -21,7 +21,10 @@ void flood() {
 }
 
 void act(const std::string& action) {
-  if (action == "fail" || action == "fail77") ADD_FAILURE() << "boom";
+  static bool context_lost = false;
+  context_lost = context_lost || action == "ruin";
+  if (action == "fail" || action == "fail77" || (context_lost && !action.empty()))
+    ADD_FAILURE() << "boom";
   if (action == "skip") GTEST_SKIP();
   if (action == "crash") std::raise(SIGSEGV);
   if (action == "hang") sleep(600);

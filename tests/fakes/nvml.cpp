@@ -91,3 +91,9 @@ nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t handle, nvmlMemory_t* memory) 
 nvmlReturn_t nvmlDeviceGetMemoryBusWidth(nvmlDevice_t handle, unsigned* bits) {
   return status(fake::read(reading_of(handle), "nvml_bus", bits));
 }
+
+nvmlReturn_t nvmlSystemGetDriverVersion(char* version, unsigned int length) {
+  const bool is_known =
+      fake::read_text(fake::readings("FAKE_NVIDIA").at(0), "driver", version, length);
+  return is_known ? NVML_SUCCESS : NVML_ERROR_NOT_SUPPORTED;
+}

@@ -26,8 +26,10 @@ std::string account_of(std::string_view output, size_t piece_size, const std::st
   job.fail_expressions = {"a.*b"};
   const Batch batch = {{"a", "S.a"}, {"b", "S.b"}, {"c", "T.c"}};
   std::string account;
-  ProcessLog log(job, batch, std::make_unique<GtestReader>(batch, folder),
-                 [&](size_t index) { account += cat("ended ", index, "\n"); });
+  ProcessLog log(job, batch, std::make_unique<GtestReader>(batch, folder), [&](size_t index) {
+    account += cat("ended ", index, "\n");
+    return index == 1;
+  });
   for (size_t at = 0; at < output.size(); at += piece_size)
     log.add_output(output.substr(at, piece_size));
   log.finish();

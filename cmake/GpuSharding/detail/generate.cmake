@@ -56,17 +56,17 @@ macro(_gpu_sharding_request_values call count)
   endwhile()
 endmacro()
 
-# If the project adopts tests, asks for the file of every target that those may run.
+# Asks for the file of every target that a test may run.
 function(_gpu_sharding_request_all_files)
-  get_property(call GLOBAL PROPERTY _gpu_sharding_adopting_call)
-  if("${call}" STREQUAL "")
+  get_property(has_calls GLOBAL PROPERTY _gpu_sharding_call_count SET)
+  if(NOT has_calls)
     return()
   endif()
   _gpu_sharding_targets_below(targets "${CMAKE_BINARY_DIR}" "EXECUTABLE|MODULE_LIBRARY")
   # This keeps the first request from deferring a call that would come too late.
   set_property(DIRECTORY PROPERTY _gpu_sharding_requests "")
   foreach(target IN LISTS targets)
-    _gpu_sharding_request_value(${call} "file ${target}" "$<TARGET_FILE:${target}>")
+    _gpu_sharding_request_value(0 "file ${target}" "$<TARGET_FILE:${target}>")
   endforeach()
   if(NOT targets STREQUAL "")
     _gpu_sharding_generate_values()

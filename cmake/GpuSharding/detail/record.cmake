@@ -9,6 +9,7 @@
 #   call       command, file, number of its directory, arguments...; numbered likewise
 #   mpiexec    program, count flag, preflags, postflags; for the call before it
 #   value      key, text; for the call before it. An installed tree has these, and no generated file
+#   built      file, target; an installed tree has one for each program of the project
 #   generated  name of a file from generate.cmake
 #   emulator   the list; for the call before it
 #   others     a directory's add_test() names, its LABELS, its number, its TEST_INCLUDE_FILES

@@ -72,7 +72,7 @@ endfunction()
 # files they name, and then those that the level's adopted tests run.
 function(_gpu_sharding_add_level_target level)
   _gpu_sharding_record_command(commands gpu_sharding_build_${level} "${ARGN}")
-  get_property(adopts GLOBAL PROPERTY _gpu_sharding_adopting_call SET)
+  get_property(adopts GLOBAL PROPERTY _gpu_sharding_adopts SET)
   if(adopts)
     list(APPEND commands COMMAND "${GPU_SHARDING_EXECUTABLE}" build-adopted
          "${CMAKE_BINARY_DIR}/gpu-sharding" ${level} "${CMAKE_COMMAND}"

@@ -52,7 +52,9 @@ struct Start {
       if (!selected[at] || lineup.tests[at].disabled) continue;
       tests.push_back(lineup.tests[at].name);
       Strings members;
-      for (const auto& member : lineup.tests[at].members) members.push_back(member.name);
+      for (const auto& [matrix, number] : lineup.tests[at].members)
+        members.push_back(
+            Case(*planned.plan.matrices[matrix].set, planned.plan.machine, number).name());
       batches.push_back(join(members, " "));
     }
     for (const Roster::Matrix& matrix : roster_of(lineup.selection, lineup.own, "").matrices)

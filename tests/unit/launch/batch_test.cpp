@@ -99,10 +99,24 @@ os::Ending crash() {
 }
 
 TEST(BatchRunner, RunsAHealthyBatchInOneProcess) {
-  const BatchRun run("abc", {{"abc", {">a +a >b wrong -b >c +c .", os::Exited{1}}}});
+  const BatchRun run("abc", {{"abc", {">a +a >b +b >c +c ."}}});
   EXPECT_THAT(run.processes, ElementsAre("abc"));
+  EXPECT_EQ(run.verdicts, "ppp");
+}
+
+TEST(BatchRunner, StartsANewProcessAfterSoManyCases) {
+  Job job;
+  job.most_in_process = 2;
+  const BatchRun run("abc", {{"ab", {">a +a >b +b ."}}, {"c", {">c +c ."}}}, job);
+  EXPECT_THAT(run.processes, ElementsAre("ab", "c"));
+}
+
+TEST(BatchRunner, GivesTheCasesAfterAFailureANewProcess) {
+  const BatchRun run("abc",
+                     {{"abc", {">a +a >b wrong -b >c -c .", os::Exited{1}}}, {"c", {">c +c ."}}});
+  EXPECT_THAT(run.processes, ElementsAre("abc", "c"));
   EXPECT_EQ(run.verdicts, "pfp");
-  EXPECT_EQ(run.outcomes.at("b").output, ">bwrong-b");
+  EXPECT_EQ(run.outcomes.at("b").output.unboxed(), ">bwrong-b");
   EXPECT_THAT(run.outcomes.at("b").note, HasSubstr("Toy reports a failure"));
   EXPECT_THAT(run.faults, ElementsAre());
 }
@@ -197,7 +211,7 @@ TEST(BatchRunner, ReportsEachCaseAsItEndsButTheLastOnlyAfterAnyFault) {
 TEST(BatchRunner, AmendsACaseBeforeItReportsTheLast) {
   const BatchRun run("abc", {{"abc", {">c why +c >b +b >a +a !c .", os::Exited{1}}}});
   EXPECT_THAT(run.story, ElementsAre("c passed", "b passed", "exit", "c failed", "a passed"));
-  EXPECT_EQ(run.outcomes.at("c").output, ">cwhy+c");
+  EXPECT_EQ(run.outcomes.at("c").output.unboxed(), ">cwhy+c");
 }
 
 TEST(BatchRunner, ReportsACrashAfterTheLastCaseEvenIfACaseFailed) {

@@ -272,8 +272,8 @@ class Journals {
       Attempt attempt{cat("m/", number), {verdict, "", 0.5}, ++began};
       if (const auto next = overlapping_start(at))
         attempt.outcome.seconds = 100.0 * static_cast<double>(*next - at);
-      attempt.gpus = number == 0 ? 0 : 1;
-      attempt.programs = {{"test", cat(program)}};
+      attempt.circumstances = std::make_shared<Circumstances>(
+          Circumstances{"", {}, {}, number == 0 ? 0U : 1U, {{"test", cat(program)}}});
       text += record_to_line(attempt, start.id);
     }
     found_.files.push_back({start.id, header_from_line(text.substr(0, text.find('\n')))});

@@ -28,7 +28,7 @@ class MergeRules : public ::testing::Test {
     for (const std::string& word : split_words(attempts)) {
       Attempt attempt{"m/" + word.substr(0, 1), {verdicts.at(word[1])}};
       attempt.began = header->began + static_cast<double>(journal.attempts.size()) / 100;
-      attempt.device = device;
+      attempt.circumstances = std::make_shared<Circumstances>(Circumstances{"", device});
       attempt.start = header;
       journal.attempts.push_back(attempt);
     }

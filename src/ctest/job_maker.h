@@ -1,0 +1,44 @@
+#pragma once
+
+#include "ctest/ctest_run.h"
+#include "ctest/programs.h"
+#include "ctest/test.h"
+#include "keys/contents.h"
+#include "plan/plan.h"
+
+namespace gpu_sharding {
+
+/// Makes cases' jobs as the launcher will get them, apart from their devices.
+class JobMaker {
+ public:
+  JobMaker(const Plan& plan, const Manifest& manifest, const CTestRun& run);
+
+  /// The job has a recipe for its key, unless there is a doubt. `test` gets what an adopted test
+  /// needs to fail where the original would.
+  Job job_of(const Case& current, Test& test);
+
+  /// Says why the case of this job can never be reused, whatever its files hold.
+  std::optional<Doubt> doubt_about(const Case& current, const Job& job);
+
+  /// Says whether another test's place in the run depends on this case being a test by itself.
+  bool is_entangled(const Case& current) const {
+    return !entangled_.empty() && entangled_.count(current.test_name()) != 0;
+  }
+
+ private:
+  size_t program_word_of(const Case& current) const;
+  KeyRecipe recipe_of(const Case& current, const Job& job) const;
+  uint64_t options_hash(const Case& current, const Job& job) const;
+
+  const Plan& plan_;
+  const Manifest& manifest_;
+  const CTestRun& run_;
+  const std::string variable_;
+  const ProgramFinder programs_;
+  const std::set<std::string> entangled_;
+  /// The hashes of the model and of the driver of each group of devices, and last of all together.
+  std::vector<std::pair<uint64_t, uint64_t>> devices_;
+  std::map<std::string, bool> are_targets_;  ///< By the path of a program.
+};
+
+}  // namespace gpu_sharding

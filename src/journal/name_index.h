@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace gpu_sharding {
+
+/// Finds a case's position by its name. It keeps no names, and so takes 8 to 16 bytes for a case,
+/// where a map would take a hundred. It is a hash table with linear probing.
+class NameIndex {
+ public:
+  /// `name_at` gives the name at any position that has been added.
+  explicit NameIndex(std::function<std::string_view(size_t)> name_at)
+      : name_at_(std::move(name_at)) {}
+
+  std::optional<size_t> find(std::string_view name) const;
+
+  /// Makes this the position of its name, in place of any earlier one.
+  void put(size_t position);
+
+ private:
+  size_t slot_for(std::string_view name) const;
+
+  static constexpr uint32_t kEmpty = UINT32_MAX;
+  std::function<std::string_view(size_t)> name_at_;
+  std::vector<uint32_t> slots_ = std::vector<uint32_t>(16, kEmpty);
+  size_t size_ = 0;
+};
+
+}  // namespace gpu_sharding

@@ -1,0 +1,162 @@
+#include "keys/key_maker.h"
+
+#include <set>
+
+#include "base/path.h"
+#include "os/spawn.h"
+
+namespace gpu_sharding {
+namespace {
+
+/// Returns each part of the word that may be a path, as in `--data=a.bin,b.bin`, `@list`,
+/// `-Ifolder` or a shell's command.
+std::set<std::string_view> possible_paths(std::string_view word) {
+  constexpr size_t kLongestPath = 4096;
+  std::set<std::string_view> parts = {word, word.substr(word.find('=') + 1)};
+  for (const char* separators : {",:;", "=,:;@ \t\n'\"<>|&()"}) {
+    for (size_t begin = 0, end = 0; end < word.size(); begin = end + 1) {
+      end = std::min(word.find_first_of(separators, begin), word.size());
+      const std::string_view part = word.substr(begin, end - begin);
+      parts.insert({part, part.substr(std::min(part.find_first_of("=@") + 1, part.size()))});
+      if (part.size() > 2 && part[0] == '-' && is_letter(part[1])) parts.insert(part.substr(2));
+    }
+  }
+  for (auto part = parts.begin(); part != parts.end();) {
+    const bool is_none = part->empty() || part->size() > kLongestPath || starts_with(*part, "--") ||
+                         part->find_first_not_of('/') == std::string_view::npos;
+    part = is_none ? parts.erase(part) : std::next(part);
+  }
+  return parts;
+}
+
+}  // namespace
+
+class KeyMaker::Builder {
+ public:
+  Builder(KeyMaker& maker, const Job& job, const VariableReader& variable)
+      : maker_(maker), job_(job), recipe_(job.recording.value().key.value()), variable_(variable) {}
+
+  Key build(const BatchMember& member) {
+    if (job_.variant && job_.variant->is_stale) throw Doubt{"its variant is stale"};
+    for (const Process& process : job_.processes) add_process(process);
+    for (const std::string& input : recipe_.inputs) {
+      const auto hash = maker_.contents_.of_path(input, true);
+      if (!hash) throw Doubt{cat("its input ", input, " does not exist")};
+      add(Key::Inputs, *hash);
+    }
+    add_text(Key::Arguments, job_.harness.value_or(""));
+    add_text(Key::Arguments, member.id);
+    add_text(Key::Options, job_.directory);
+    add(Key::Options, recipe_.options);
+    add(Key::Device, recipe_.device);
+    add(Key::Driver, recipe_.driver);
+    Key key{hash_text(member.test_name)};
+    for (size_t part = 0; part < Key::kParts; ++part) {
+      key.whole = scramble(key.whole ^ parts_[part]);
+      key.parts[part] = static_cast<uint16_t>(parts_[part]);
+    }
+    return key;
+  }
+
+ private:
+  void add(Key::Part part, uint64_t hash) { parts_[part] = scramble(parts_[part] ^ hash); }
+
+  /// A tree keeps its keys when it is moved.
+  void add_text(Key::Part part, std::string_view text) {
+    parts_[part] = hash_field(replace_all(text, maker_.top_, "\x1f"), parts_[part]);
+  }
+
+  void add_process(const Process& process) {
+    add_environment(process);
+    const Strings& words = process.command;
+    programs_ = job_.recording->programs;
+    const std::string own = add_started(Key::Program, words[recipe_.program_word]);
+    for (const std::string& program : job_.recording->programs) {
+      if (program != own && os::is_file(program)) add_program(Key::Program, program);
+    }
+    if (recipe_.program_word > 0) add_started(Key::Wrapper, words[0]);
+    if (const auto& mpiexec = job_.mpiexec) {
+      add_started(Key::Wrapper, mpiexec->program);
+      for (const std::string& word : mpiexec->command(1)) add_word(Key::Wrapper, word);
+    }
+    for (size_t at = 0; at < words.size(); ++at)
+      add_word(at < recipe_.program_word ? Key::Wrapper : Key::Arguments, words[at]);
+    for (const auto& [name, value] : declared_) {
+      // What is found by these two is among the programs.
+      if (value && name != "PATH" && name != "LD_LIBRARY_PATH") add_named_files(*value);
+    }
+  }
+
+  void add_environment(const Process& process) {
+    declared_.clear();
+    for (const std::string& name : recipe_.variables) declared_[name] = variable_(name);
+    for (const std::string& assignment : process.environment) {
+      const size_t equals = assignment.find('=');
+      if (equals != std::string::npos)
+        declared_[assignment.substr(0, equals)] = assignment.substr(equals + 1);
+    }
+    changes_.clear();
+    for (const auto& [name, value] : declared_) {
+      changes_.push_back(value ? cat(name, "=", *value) : name);
+      add_text(Key::Environment, changes_.back());
+    }
+  }
+
+  /// Adds the program that this word starts, and returns its path.
+  std::string add_started(Key::Part part, const std::string& word) {
+    const auto file =
+        starts_with(word, "/") ? word : os::program_file({{word}, changes_, job_.directory});
+    if (!file) throw Doubt{cat("its program ", word, " is not found")};
+    add_program(part, *file);
+    programs_.push_back(*file);
+    return *file;
+  }
+
+  void add_program(Key::Part part, const std::string& file) {
+    add(part, maker_.contents_.of_program({{file}, changes_, job_.directory}));
+  }
+
+  void add_word(Key::Part part, const std::string& word) {
+    add_text(part, word);
+    if (!has(programs_, word)) add_named_files(word);
+  }
+
+  void add_named_files(const std::string& word) {
+    // Another place of the tree may sort them otherwise, which a sum does not show.
+    uint64_t sum = 0;
+    for (const std::string_view part : possible_paths(word)) {
+      const std::string path = part[0] == '/' ? std::string(part) : cat(job_.directory, "/", part);
+      const auto holds_it = [&](const std::string& input) {
+        return is_at_or_below(os::absolute_path(path), input);
+      };
+      if (has(programs_, path)) continue;
+      const bool is_declared = std::any_of(recipe_.inputs.begin(), recipe_.inputs.end(), holds_it);
+      sum += maker_.contents_.of_path(path, is_declared).value_or(0);
+    }
+    if (sum != 0) add(Key::Files, sum);
+  }
+
+  KeyMaker& maker_;
+  const Job& job_;
+  const KeyRecipe& recipe_;
+  const VariableReader& variable_;
+  std::array<uint64_t, Key::kParts> parts_{};
+  // These three are of the current process.
+  std::map<std::string, std::optional<std::string>> declared_;
+  Strings changes_;
+  Strings programs_;
+};
+
+KeyMaker::KeyMaker(const std::string& folder, std::string start)
+    : contents_(folder, std::move(start)), top_(folder.substr(0, folder.rfind('/'))) {}
+
+std::variant<Key, Doubt> KeyMaker::key_of(const Job& job, const BatchMember& member,
+                                          const VariableReader& variable) {
+  try {
+    return Builder(*this, job, variable).build(member);
+  } catch (const Doubt& doubt) {
+    return doubt;
+  }
+}
+
+}  // namespace gpu_sharding

@@ -1,0 +1,46 @@
+#include "launch/batch_summary.h"
+
+#include <cmath>
+
+#include "base/number.h"
+#include "launch/recorder.h"
+
+namespace gpu_sharding {
+
+void BatchSummary::add(const Job& job, const BatchMember& member, const Outcome& outcome) {
+  const std::string& name = member.test_name;
+  const auto [index, is_new] = index_.try_emplace(name, cases_.size());
+  Entry& entry = is_new ? cases_.emplace_back() : cases_[index->second];
+  const auto& seconds = outcome.seconds;
+  entry = {
+      outcome.verdict,
+      cat(verdict_name(outcome.verdict), " ", name,
+          seconds ? cat(" (", format_number(std::round(*seconds * 1e4) / 1e4), " s)") : "", "\n"),
+      ""};
+  if (outcome.verdict != Verdict::Failed) return;
+  entry.failure = cat("\n", name, " ", outcome.note, "\nTo run it alone: ctest -R '^", name,
+                      "$'\nTo reproduce: ", reproduction_of(job, member), "\n");
+}
+
+size_t BatchSummary::count(Verdict verdict) const {
+  return static_cast<size_t>(std::count_if(
+      cases_.begin(), cases_.end(), [&](const Entry& entry) { return entry.verdict == verdict; }));
+}
+
+Verdict BatchSummary::verdict() const {
+  if (count(Verdict::Failed) > 0 || !faults_.empty()) return Verdict::Failed;
+  return count(Verdict::Passed) > 0 ? Verdict::Passed : Verdict::Skipped;
+}
+
+std::string BatchSummary::text() const {
+  std::string lines = "\n";
+  std::string failures;
+  for (const Entry& entry : cases_) {
+    lines += entry.line;
+    failures += entry.failure;
+  }
+  return cat(lines, failures, faults_, "\nIn this batch ", count(Verdict::Passed), " passed, ",
+             count(Verdict::Failed), " failed and ", count(Verdict::Skipped), " skipped\n");
+}
+
+}  // namespace gpu_sharding

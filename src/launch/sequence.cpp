@@ -1,0 +1,116 @@
+#include "launch/sequence.h"
+
+#include "launch/case.h"
+#include "launch/worker.h"
+#include "os/environment.h"
+#include "os/port.h"
+
+namespace gpu_sharding {
+namespace {
+
+class SequenceRunner {
+ public:
+  SequenceRunner(std::vector<Job>& jobs, const SequenceListener& listener)
+      : jobs_(jobs), listener_(listener) {}
+
+  void run() {
+    while (next_ < jobs_.size()) {
+      const Job& job = jobs_[next_];
+      if (job.worker_arguments && !why_variant_cannot_run(job)) {
+        run_worker();
+      } else {
+        run_alone();
+      }
+    }
+  }
+
+ private:
+  /// Passes on output, under a line that names whose it is. The name is empty between cases.
+  void print(std::string_view owner, std::string_view piece) {
+    if (jobs_.size() > 1 && std::exchange(owner_, owner) != owner) {
+      end_line();
+      listener_.print(cat("[", owner.empty() ? "outside any case" : owner, "]\n"));
+    }
+    listener_.print(piece);
+    if (!piece.empty()) is_mid_line_ = piece.back() != '\n';
+  }
+
+  void end_line() {
+    if (std::exchange(is_mid_line_, false)) listener_.print("\n");
+  }
+
+  void report(Outcome outcome) {
+    end_line();
+    listener_.on_case(next_++, std::move(outcome));
+  }
+
+  bool next_shares_worker_with(const Job& job) const {
+    return next_ < jobs_.size() && job.shares_worker_with(jobs_[next_]);
+  }
+
+  void run_alone() {
+    Job& job = jobs_[next_];
+    std::optional<os::PortLease> lease;
+    if (job.ranks) job.port = lease.emplace().port();
+    OutputExcerpt excerpt;
+    const double began = os::monotonic_seconds();
+    Outcome outcome = run_case(job, [&](std::string_view piece) {
+      print(job.name, piece);
+      excerpt.add(piece);
+    });
+    outcome.seconds = os::monotonic_seconds() - began;
+    if (outcome.verdict == Verdict::Failed) outcome.output = excerpt.text();
+    report(std::move(outcome));
+  }
+
+  void run_worker() {
+    const Job& first = jobs_[next_];
+    std::optional<Worker> worker(std::in_place, first,
+                                 [&](std::string_view piece) { print("", piece); });
+    const Worker::Start start = worker->await_greeting();
+    const Outcome* failed = std::get_if<Outcome>(&start);
+    const bool failed_before = failed_start_ != nullptr && failed_start_->shares_worker_with(first);
+    failed_start_ = failed == nullptr ? nullptr : &first;
+    if (std::holds_alternative<Worker::Ready>(start)) return feed(*worker, first);
+    worker.reset();
+    // One bad start may be chance. After two, trying again for each case would only waste time.
+    if (failed != nullptr && !failed_before) return report(*failed);
+    while (next_shares_worker_with(first)) failed == nullptr ? run_alone() : report(*failed);
+  }
+
+  void feed(Worker& worker, const Job& first) {
+    for (Strings cases;;) {
+      const Job& job = jobs_[next_];
+      cases.push_back(job.name);
+      Outcome outcome = worker.run(job, [&](std::string_view piece) { print(job.name, piece); });
+      if (outcome.verdict != Verdict::Failed && cases.size() < first.most_in_process &&
+          next_ + 1 < jobs_.size() && first.shares_worker_with(jobs_[next_ + 1])) {
+        report(std::move(outcome));
+        continue;
+      }
+      const auto [fault, is_doubtful] = worker.finish();
+      if (is_doubtful) listener_.on_doubt(cases);
+      if (fault && cases.size() > 1) {
+        listener_.on_fault(*fault, std::move(cases));
+      } else if (fault && outcome.verdict != Verdict::Failed) {
+        outcome = {Verdict::Failed, failure(*fault).note, outcome.seconds};
+      }
+      return report(std::move(outcome));
+    }
+  }
+
+  std::vector<Job>& jobs_;
+  const SequenceListener& listener_;
+  size_t next_ = 0;
+  const Job* failed_start_ = nullptr;  ///< The job for which the last worker did not get ready.
+  std::string_view owner_;
+  bool is_mid_line_ = false;
+};
+
+}  // namespace
+
+void run_sequence(std::vector<Job>& jobs, const SequenceListener& listener) {
+  SequenceRunner(jobs, listener).run();
+}
+
+}  // namespace gpu_sharding

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "job/job.h"
+
+namespace gpu_sharding {
+
+/// The callbacks that get a sequence's output and results. They know a job by its position.
+struct SequenceListener {
+  Sink print;
+  /// The last case of a worker's process is held back until that process has ended, and its fault
+  /// has been reported. So a test that is killed never looks as if it had passed.
+  std::function<void(size_t, Outcome)> on_case;
+  /// It takes what went wrong in a worker's process outside its cases.
+  std::function<void(const std::string& fault, Strings cases)> on_fault;
+  /// It takes the cases of a process that may have hidden a fault of theirs.
+  std::function<void(const Strings& cases)> on_doubt;
+};
+
+/// Runs jobs of one case each, in order. Neighbours that have the same worker share its process
+/// until one of them fails. Every other job gets processes of its own, and a port if it has ranks.
+void run_sequence(std::vector<Job>& jobs, const SequenceListener& listener);
+
+}  // namespace gpu_sharding

@@ -1,0 +1,166 @@
+#include "project/reuse.h"
+
+#include <cmath>
+
+#include "journal/writer.h"
+#include "os/environment.h"
+#include "plan/demand.h"
+#include "plan/jobs.h"
+#include "project/settings.h"
+#include "results/runs.h"
+
+namespace gpu_sharding {
+namespace {
+
+/// Returns the journals that `REUSE` names. A folder may have none, so that a first run works.
+FoundJournals journals_to_reuse(const Strings& typed, const Manifest& manifest) {
+  Strings paths;
+  for (const std::string& path : typed) {
+    const auto found = find_user_path(path, manifest, [](const std::string& own) {
+      return os::is_folder(own) || os::is_file(own);
+    });
+    if (!found || !os::is_readable(*found)) {
+      throw Error(cat(path, found ? " cannot be read" : " does not exist"),
+                  "name the results of an earlier run; if there is none yet, make an empty folder");
+    }
+    paths.push_back(*found);
+  }
+  FoundJournals found = find_any_journals(paths);
+  if (!found.unreadable.empty()) throw Error("damaged results: " + found.unreadable[0].message);
+  return found;
+}
+
+/// Returns the ids of the starts of this very run. If one shard reused what an earlier one has just
+/// passed, the two would split different cases.
+std::set<std::string> starts_of_own_run(const Settings& settings,
+                                        const std::vector<JournalFile>& files,
+                                        const std::optional<std::string>& start) {
+  std::set<std::string> ids;
+  if (settings.sharding.count == 1) return ids;
+  for (const JournalFile& file : files) {
+    if (settings.run && file.header.run == settings.run) ids.insert(file.header.id);
+  }
+  const auto is_own = [&](const JournalFile& file) { return file.header.id == start; };
+  if (settings.run || std::none_of(files.begin(), files.end(), is_own)) return ids;
+  const auto head_of = [](const JournalFile& file) {
+    return Journal{file.path, std::make_shared<JournalHeader>(file.header)};
+  };
+  const std::string folder = std::find_if(files.begin(), files.end(), is_own)->folder;
+  FoundJournals beside;
+  std::copy_if(files.begin(), files.end(), std::back_inserter(beside.files),
+               [&](const JournalFile& file) { return file.folder == folder; });
+  for (const Journal& journal : choose_run(std::move(beside), {}, std::nullopt, head_of).journals)
+    ids.insert(journal.header->id);
+  return ids;
+}
+
+EarlierResults read_earlier_results(const Settings& settings, const Manifest& manifest,
+                                    const std::optional<std::string>& start) {
+  try {
+    const std::vector<JournalFile> files = journals_to_reuse(settings.reuse, manifest).files;
+    const std::set<std::string> own = starts_of_own_run(settings, files, start);
+    EarlierResults earlier;
+    for (const JournalFile& file : files) {
+      if (own.count(file.header.id) != 0) continue;
+      const Journal journal = JournalReader(JournalReader::Keys::Keep).read(file);
+      if (!journal.damage.empty()) throw Error("damaged results: " + journal.damage[0]);
+      earlier.add(journal);
+    }
+    earlier.finish();
+    return earlier;
+  } catch (const Error& error) {
+    throw Error("GPU_SHARDING_REUSE: " + error.message,
+                error.hint.empty() ? "copy the results again, or remove that file" : error.hint);
+  }
+}
+
+}  // namespace
+
+Reuser::Reuser(const Plan& plan, const Manifest& manifest, const CTestRun& run,
+               const std::optional<std::string>& start)
+    : plan_(plan),
+      jobs_(plan, manifest, run),
+      keys_(run.folder, ""),
+      identities_(run.folder),
+      earlier_(read_earlier_results(plan.settings, manifest, start)) {}
+
+std::variant<Reuser::Pass, Doubt> Reuser::weigh(const Case& current, const CasePlan& planned) {
+  Test unused;
+  Job job = jobs_.job_of(current, unused);
+  Recording& recording = job.recording.value();
+  if (!recording.key) return jobs_.doubt_about(current, job).value();
+  const Strings changes = ctest_environment(current, os::variable);
+  const auto made =
+      keys_.key_of(job, {job.name, job.case_id.value_or("")}, after_changes(changes, os::variable));
+  if (const auto* doubt = std::get_if<Doubt>(&made)) return *doubt;
+  const Key& key = std::get<Key>(made);
+  if (auto objection = earlier_.objection_to(planned.name_hash, key))
+    return Doubt{std::move(*objection)};
+  const Demand demand = demand_of(current);
+  const size_t gpus = demand.has_own_gpus ? 1 : demand.gpus;
+  const Strings& environment = job.processes[0].environment;
+  Strings kind = recording.programs;
+  kind.push_back(cat(gpus, " ", planned.group, " ", demand.gpus, loader_choices(environment)));
+  auto& circumstances = circumstances_[kind];
+  if (!circumstances) {
+    circumstances = std::make_shared<Circumstances>(Circumstances{
+        "",
+        demand.gpus > 0 ? plan_.machine.groups[planned.group].device.name : std::nullopt,
+        {},
+        gpus,
+        identities_.of(recording.programs, {{}, environment, job.directory})});
+  }
+  return Pass{key, circumstances};
+}
+
+void Reuser::mark(Plan& plan, const CaseNumbers& cases) {
+  passes_.assign(cases.size(), {});
+  for (size_t matrix = 0; matrix < cases.size(); ++matrix) {
+    MatrixPlan& part = plan.matrices[matrix];
+    Case current(*part.set, plan.machine);
+    for (const CaseNumber number : cases[matrix]) {
+      CasePlan& planned = part.cases[number];
+      current.seek(number);
+      current.bind(planned.group);
+      auto weighed = weigh(current, planned);
+      planned.is_reused = std::holds_alternative<Pass>(weighed);
+      if (planned.is_reused)
+        passes_[matrix].emplace_back(number, std::get<Pass>(std::move(weighed)));
+    }
+  }
+}
+
+std::string Reuser::explain(const Case& current, const CasePlan& planned) {
+  const auto weighed = weigh(current, planned);
+  const auto* doubt = std::get_if<Doubt>(&weighed);
+  return doubt == nullptr ? "yes, because it has passed with the same key"
+                          : "no, because " + doubt->reason;
+}
+
+void Reuser::record(const Selection& selection, const std::string& journal) {
+  constexpr size_t kRecordsAtOnce = 4096;
+  const double now = std::round(os::clock_seconds() * 1e4) / 1e4;
+  for (auto& [kind, circumstances] : circumstances_) circumstances->plan = plan_.fingerprint;
+  std::vector<Record> records;
+  for (size_t matrix = 0; matrix < passes_.size(); ++matrix) {
+    const MatrixSelection& selected = selection.matrices[matrix];
+    Case current(*selected.part->set, plan_.machine);
+    auto pass = passes_[matrix].begin();
+    for (const SelectedCase& reused : selected.reused) {
+      while (pass->first != reused.number) ++pass;
+      current.seek(reused.number);
+      records.emplace_back(Attempt{current.name(),
+                                   {Verdict::Passed},
+                                   now,
+                                   pass->second.circumstances,
+                                   {},
+                                   pass->second.key,
+                                   Attempt::Stage::Ended,
+                                   true});
+      if (records.size() == kRecordsAtOnce) append_records(journal, std::exchange(records, {}));
+    }
+  }
+  append_records(journal, records);
+}
+
+}  // namespace gpu_sharding

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "ctest/job_maker.h"
+#include "ctest/selection.h"
+#include "keys/key_maker.h"
+#include "results/earlier.h"
+
+namespace gpu_sharding {
+
+/// Holds a plan's cases against the results that the setting `REUSE` names.
+class Reuser {
+ public:
+  /// Throws if those results are missing or damaged. `start` is the id of the journal that this
+  /// CTest has begun, if it has one.
+  Reuser(const Plan& plan, const Manifest& manifest, const CTestRun& run,
+         const std::optional<std::string>& start);
+
+  /// Marks those of the cases that need not run again. `plan` is the one that this was made for.
+  void mark(Plan& plan, const CaseNumbers& cases);
+
+  /// Returns words that say whether the case may be reused, and if not why.
+  std::string explain(const Case& current, const CasePlan& planned);
+
+  /// Adds the cases that this start reuses to its journal.
+  void record(const Selection& selection, const std::string& journal);
+
+ private:
+  /// What a reused case is recorded with.
+  struct Pass {
+    Key key;
+    std::shared_ptr<const Circumstances> circumstances;
+  };
+
+  std::variant<Pass, Doubt> weigh(const Case& current, const CasePlan& planned);
+
+  const Plan& plan_;
+  JobMaker jobs_;
+  KeyMaker keys_;
+  ProgramIdentities identities_;
+  EarlierResults earlier_;
+  /// They get the plan's fingerprint last, because that depends on what is reused.
+  std::map<Strings, std::shared_ptr<Circumstances>> circumstances_;
+  std::vector<std::deque<std::pair<CaseNumber, Pass>>> passes_;  ///< By matrix, and in order.
+};
+
+}  // namespace gpu_sharding

@@ -1,0 +1,72 @@
+#include "results/earlier.h"
+
+#include "base/hash.h"
+
+namespace gpu_sharding {
+namespace {
+
+std::string changes_between(const Key& earlier, const Key& key) {
+  constexpr std::array<const char*, Key::kParts> kNames = {"its program or a shared library",
+                                                           "its arguments",
+                                                           "a file that it names",
+                                                           "its INPUTS",
+                                                           "its environment",
+                                                           "its options",
+                                                           "the wrapper",
+                                                           "the device",
+                                                           "the driver"};
+  Strings changed;
+  for (size_t part = 0; part < Key::kParts; ++part) {
+    if (earlier.parts[part] != key.parts[part]) changed.emplace_back(kNames[part]);
+  }
+  return cat("this has changed: ", changed.empty() ? "its key" : join(changed, "; "));
+}
+
+}  // namespace
+
+void EarlierResults::add(const Journal& journal) {
+  if (journal.header->purpose == JournalHeader::Purpose::First) ++run_;
+  std::set<std::string_view> faulty;
+  for (const Fault& fault : journal.faults) faulty.insert(fault.cases.begin(), fault.cases.end());
+  const auto is_replaced = [&](const auto& program) {
+    return journal.closing.changed_programs.count(program.first) != 0;
+  };
+  for (const Attempt& attempt : journal.attempts) {
+    Ending ending = attempt.outcome.verdict == Verdict::Passed ? Ending::Passed : Ending::Skipped;
+    if (std::any_of(attempt.programs().begin(), attempt.programs().end(), is_replaced))
+      ending = Ending::Stale;
+    if (attempt.outcome.verdict == Verdict::Failed || faulty.count(attempt.name) != 0)
+      ending = Ending::Failed;
+    entries_.push_back({hash_text(attempt.name), attempt.key.unboxed(), run_, ending});
+  }
+}
+
+void EarlierResults::finish() {
+  std::stable_sort(entries_.begin(), entries_.end(),
+                   [](const Entry& a, const Entry& b) { return a.name_hash < b.name_hash; });
+}
+
+std::optional<std::string> EarlierResults::objection_to(uint64_t name_hash, const Key& key) const {
+  auto entry =
+      std::lower_bound(entries_.begin(), entries_.end(), name_hash,
+                       [](const Entry& own, uint64_t wanted) { return own.name_hash < wanted; });
+  std::optional<uint32_t> passed;
+  std::optional<uint32_t> failed;
+  const Entry* latest = nullptr;
+  for (; entry != entries_.end() && entry->name_hash == name_hash; ++entry) {
+    latest = &*entry;
+    if (!entry->key && entry->ending == Ending::Failed) failed = entry->run;
+    if (!entry->key || entry->key->whole != key.whole) continue;
+    if (entry->ending == Ending::Failed) return "it has failed with this key, or its process has";
+    if (entry->ending == Ending::Skipped) return "it has skipped itself or failed as expected";
+    if (entry->ending == Ending::Stale) return "its program was replaced during the earlier run";
+    passed = entry->run;
+  }
+  if (passed > failed) return std::nullopt;
+  if (latest == nullptr) return "the earlier results do not have it";
+  if (latest->key && !passed) return changes_between(*latest->key, key);
+  if (failed) return "it has failed";
+  return "its earlier result has no key, as when it changes a file that it names";
+}
+
+}  // namespace gpu_sharding
