@@ -96,6 +96,9 @@ class Harness {
     /// Whether the framework writes its progress and its messages only to its report. Nothing then
     /// tells for sure which case of a batch has printed what.
     bool speaks_in_report = false;
+    /// Whether a process of several cases usually skips all that follow any failure, and so can be
+    /// left to reach its end.
+    bool skips_after_failure = false;
   };
 
   virtual ~Harness() = default;

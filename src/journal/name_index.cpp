@@ -2,10 +2,12 @@
 
 #include <utility>
 
+#include "base/hash.h"
+
 namespace gpu_sharding {
 
 size_t NameIndex::slot_for(std::string_view name) const {
-  size_t slot = std::hash<std::string_view>()(name) % slots_.size();
+  size_t slot = scramble(hash_text(name)) % slots_.size();
   while (slots_[slot] != kEmpty && name_at_(slots_[slot]) != name)
     slot = (slot + 1) % slots_.size();
   return slot;

@@ -54,34 +54,52 @@ class BatchRunner {
     bool mid_line = false;
     const Sink print = [&](std::string_view piece) {
       listener_.print(piece);
-      mid_line = piece.back() != '\n';
+      if (!piece.empty()) mid_line = piece.back() != '\n';
     };
+    OutputExcerpt spoilt_output;
     os::Ending ending = os::Stopped{};
     try {
       ending = harness_.traits().speaks_in_report && cases.size() > 1
                    ? run_by_report(command, log, print)
-                   : run_by_output(command, log, print);
+                   : run_by_output(command, log, print, spoilt_output);
     } catch (const os::Ending& early) {
       ending = early;
     }
     log.finish(print);
+    if (log.has_failed_group()) print(spoilt_output.text());
     if (mid_line) listener_.print("\n");
     const Batch rest = report_at_end(cases, log, log.excuses(ending) ? os::Exited{0} : ending);
-    // A process that does not say where it is cannot be stopped at a failure. If the tainted cases
-    // shared another, each further failure would have them all run again.
-    plan_processes(rest, !log.tainted().empty()        ? 1
+    if (!rest.empty() && log.spoilt_from()) listener_.print("[a new process runs the rest]\n");
+    // A process that does not say where it is cannot be stopped at a failure. If the cases after
+    // it shared another, each further failure could have them all run again.
+    const bool is_blind = log.is_complete() && log.has_failed_case() && !log.spoilt_from();
+    plan_processes(rest, is_blind                      ? 1
                          : rest.size() == cases.size() ? (rest.size() + 1) / 2
                                                        : rest.size());
   }
 
+  void stop_if_spoilt(const ProcessLog& log) const {
+    if (log.has_run_spoilt_case() || (log.spoilt_from() && !harness_.traits().skips_after_failure))
+      throw os::Ending(os::Stopped{});
+  }
+
   /// Runs a process whose time limit starts anew when its output says that a case began or ended.
-  os::Ending run_by_output(const os::Command& command, ProcessLog& log, const Sink& print) const {
+  /// What it says of the cases after a failure would only mislead, and goes to `spoilt_output`.
+  os::Ending run_by_output(const os::Command& command, ProcessLog& log, const Sink& print,
+                           OutputExcerpt& spoilt_output) const {
     bool made_progress = false;
-    os::Supervision supervision{job_.timeout, [&](size_t, std::string_view piece) {
-                                  print(piece);
-                                  made_progress = log.add_output(piece) || made_progress;
-                                  if (log.is_abandoned()) throw os::Ending(os::Stopped{});
-                                }};
+    size_t printed = 0;
+    os::Supervision supervision;
+    supervision.timeout = job_.timeout;
+    supervision.on_output = [&](size_t, std::string_view piece) {
+      made_progress = log.add_output(piece) || made_progress;
+      const std::string_view sound =
+          piece.substr(0, std::max(log.spoilt_from().value_or(SIZE_MAX), printed) - printed);
+      printed += sound.size();
+      print(sound);
+      spoilt_output.add(piece.substr(sound.size()));
+      stop_if_spoilt(log);
+    };
     supervision.restarts_clock = [&] { return std::exchange(made_progress, false); };
     return run_(command, supervision);
   }
@@ -92,7 +110,7 @@ class BatchRunner {
     double progressed = os::monotonic_seconds();
     const auto follow = [&] {
       if (log.follow_report(print)) progressed = os::monotonic_seconds();
-      if (log.is_abandoned()) throw os::Ending(os::Stopped{});
+      stop_if_spoilt(log);
     };
     os::Supervision supervision{std::nullopt, [&](size_t, std::string_view piece) {
                                   follow();
@@ -133,7 +151,7 @@ class BatchRunner {
       const bool has_the_ending = !has_ended && (cases.size() == 1 || log.is_running(member.id));
       const bool can_judge = has_ended ? output != nullptr || !needs_output(job_)
                                        : has_the_ending || has_run_all_it_will;
-      if (!can_judge || log.tainted().count(member.id) != 0) {
+      if (!can_judge || log.is_spoilt(member.id)) {
         rest.push_back(member);
         continue;
       }
@@ -144,9 +162,12 @@ class BatchRunner {
       if (has_the_ending) of_last_case = output;
     }
     // A failed case explains an exit code after the framework's end, but not a crash or a hang.
+    // It also explains whatever becomes of the cases after it.
     const bool has_exited = log.is_complete() && std::holds_alternative<os::Exited>(ending);
     const bool is_explained =
-        log.is_abandoned() || (any_failed && (of_last_case != nullptr || has_exited));
+        (log.spoilt_from() &&
+         (!log.is_complete() || !std::holds_alternative<os::Signalled>(ending))) ||
+        (any_failed && (of_last_case != nullptr || has_exited));
     if (batch_.size() > 1 && !judged.empty() && !is_explained) {
       if (const auto fault = judge_.stray_fault(log, ending, of_last_case))
         listener_.on_fault(*fault);

@@ -35,7 +35,7 @@ bool ProcessLog::add_output(std::string_view piece) {
 bool ProcessLog::follow_report(const Sink& show) {
   const size_t events_before = case_events_;
   reader_->follow_report([&](const Event& event) {
-    if (is_abandoned_) return;
+    if (spoilt_from_) return;
     if (const auto* reported = std::get_if<TextReported>(&event)) {
       if (std::exchange(has_printed_half_line_, false)) add_reported_text("\n", show);
       if (reported->is_caption) return add_caption(reported->text, show);
@@ -81,14 +81,14 @@ bool ProcessLog::has_made_progress(size_t events_before) const {
 }
 
 void ProcessLog::apply(const Event& event) {
-  if (is_abandoned_) return;
   if (const auto* began = std::get_if<CaseBegan>(&event)) {
     begin_case(*began);
   } else if (const auto* ended = std::get_if<CaseEnded>(&event)) {
     end_case(*ended);
   } else if (const auto* failed = std::get_if<GroupFailed>(&event)) {
+    has_failed_group_ = true;
     if (CaseLog* log = find(failed->id)) log->in_failed_group = true;
-  } else if (std::holds_alternative<AssertionFailed>(event)) {
+  } else if (std::holds_alternative<AssertionFailed>(event) && !spoilt_from_) {
     (running_ ? has_running_failed_ : has_failed_outside_) = true;
   } else if (const auto* cut_short = std::get_if<FrameworkCutShort>(&event)) {
     cut_short_ = *cut_short;
@@ -104,18 +104,31 @@ void ProcessLog::take_account(const FrameworkFinished& finished) {
   for (auto& [id, log] : cases_) log.outcome.reset();
   bool has_failed = false;
   for (const CaseEnded& reported : finished.cases) {
-    const CaseLog* log = find(reported.id);
-    if (has_failed && log != nullptr && !log->output && !log->outcome && cases_.size() > 1)
-      tainted_.insert(reported.id);
-    keep_worse(reported);
+    CaseLog* log = find(reported.id);
+    if (log != nullptr && log->is_spoilt) continue;
+    // Of a process that does not say where it is, only the account's order tells what came after.
+    const bool is_after_failure = has_failed && log != nullptr && !log->output && !log->outcome;
+    if (is_after_failure) log->is_spoilt = true;
+    if (!is_after_failure) keep_worse(reported);
     has_failed = has_failed || (log != nullptr && reported.outcome.verdict == Verdict::Failed);
+  }
+  if (cases_.size() == 1 || !(has_failed_group_ || has_failed_case())) return;
+  // Only a skip that was seen before a case failed is sure to be the case's own.
+  const bool is_order_known = has_seen_failure_ && !has_failed_group_ && !failed_other_;
+  for (auto& [id, log] : cases_) {
+    const bool has_skipped = log.outcome && log.outcome->verdict == Verdict::Skipped;
+    if (has_skipped && !log.in_failed_group && !is_order_known) log.is_spoilt = true;
   }
 }
 
 void ProcessLog::begin_case(const CaseBegan& began) {
-  const CaseLog* log = find(began.id);
-  is_abandoned_ = has_seen_failure_ && log != nullptr && !log->outcome;
-  if (is_abandoned_) return;
+  if (spoilt_from_) return;
+  if (const CaseLog* log = find(began.id); has_seen_failure_ && log != nullptr && !log->outcome) {
+    spoilt_from_ = began.offset;
+    running_.reset();
+    for (auto& [id, own] : cases_) own.is_spoilt = !own.outcome;
+    return;
+  }
   ++case_events_;
   running_ = began.id;
   has_running_failed_ = false;
@@ -125,6 +138,10 @@ void ProcessLog::begin_case(const CaseBegan& began) {
 }
 
 void ProcessLog::end_case(const CaseEnded& ended) {
+  if (spoilt_from_) {
+    has_run_spoilt_case_ = has_run_spoilt_case_ || ended.outcome.verdict != Verdict::Skipped;
+    return;
+  }
   ++case_events_;
   read_up_to(ended.offset);
   keep_running_output();

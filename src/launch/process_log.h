@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "harness/harness.h"
 #include "launch/output.h"
@@ -37,12 +36,19 @@ class ProcessLog {
 
   /// Says whether the framework reached its end, and gave an account of all that it ran.
   bool is_complete() const { return is_complete_; }
-  /// Says whether a further case has begun after one failed. A GPU error outlives its case, so the
-  /// log then ignores the rest of the process, which need not go on.
-  bool is_abandoned() const { return is_abandoned_; }
+  /// Returns where a further case has begun after one failed. A GPU error outlives its case, so
+  /// nothing that the process says of further cases counts.
+  std::optional<size_t> spoilt_from() const { return spoilt_from_; }
 
-  /// Returns the cases that only the final account tells of, and that follow a failure there.
-  const std::set<CaseId>& tainted() const { return tainted_; }
+  /// Says whether a case has really run since then, and not merely been skipped.
+  bool has_run_spoilt_case() const { return has_run_spoilt_case_; }
+
+  /// Says whether the case needs another process, whatever this one says of it. It came after a
+  /// failure, or may have been skipped because of one.
+  bool is_spoilt(const CaseId& id) const { return cases_.at(id).is_spoilt; }
+
+  /// Says whether the framework has told of a failed set-up or tear-down.
+  bool has_failed_group() const { return has_failed_group_; }
 
   /// Says whether the framework is known to have begun, and not to have reached its end.
   bool is_cut_short() const { return cut_short_.has_value(); }
@@ -78,6 +84,7 @@ class ProcessLog {
     std::optional<Outcome> outcome = {};
     std::optional<OutputDigest> output = {};
     bool in_failed_group = false;
+    bool is_spoilt = false;
   };
 
   void keep_text(std::string_view text);
@@ -100,9 +107,10 @@ class ProcessLog {
   std::optional<CaseId> failed_other_;  ///< The first case outside the batch that has failed.
   std::vector<int> excused_exit_codes_;
   std::optional<FrameworkCutShort> cut_short_;
-  std::set<CaseId> tainted_;
+  std::optional<size_t> spoilt_from_;
   bool has_seen_failure_ = false;
-  bool is_abandoned_ = false;
+  bool has_run_spoilt_case_ = false;
+  bool has_failed_group_ = false;
   bool is_complete_ = false;
   bool has_running_failed_ = false;
   bool has_failed_outside_ = false;

@@ -102,7 +102,7 @@ Outcome Worker::run(const Job& job, const Sink& print) {
              std::holds_alternative<os::Exited>(ending)) {
     outcome =
         failure(cat("the worker ", os::describe(ending),
-                    " before the case ended; a case must return its code, and not call exit()"));
+                    " before the case ended; a case must return its code, and must not call exit"));
   } else {
     outcome = failure(os::describe(ending));
   }

@@ -69,12 +69,18 @@ def test_each_case_has_its_own_verdict(project, batch, silent, actions, expected
     assert ("Skipped" in result.verdicts.values()) or expected != "ss"
 
 
-def test_a_batch_is_one_process_and_names_its_failures(project):
+@pytest.mark.parametrize("silent", [None, 1])
+def test_no_case_is_skipped_because_something_else_has_failed(project, silent):
+    declare(project, ["A|a|pass", "BadSuite|b|pass", "C|c|pass", "C|d|skip"], "BATCH 9")
+    assert letters(project.ctest("-V", FAKE_SILENT=silent).failed()) == "pfps"
+
+
+def test_a_batch_is_one_process_until_a_failure_and_names_its_failures(project):
     declare(project, "pass fail pass pass pass", "BATCH 3")
     result = project.ctest("-V").failed(
         "To run it alone: ctest -R '^unit/A.1$'", "--gtest_filter=A.1"
     )
-    assert sorted(Counter(pid for pid, _ in started(project)).values()) == [2, 3]
+    assert sorted(Counter(pid for pid, _ in started(project)).values()) == [1, 2, 2]
     assert re.search(r"passed unit/A.0 \([\d.]+ s\)", result.stdout)
     assert project.ctest("-R", "^unit/A.1$").failed().verdicts == {"unit/A.1": "Failed"}
 

@@ -62,6 +62,9 @@ class GoogleTest : public Harness {
     }
     words.push_back("--gtest_output=json:" + files.report);
     process.command.insert(process.command.end(), words.begin(), words.end());
+    // Before GoogleTest 1.11 the variable does nothing, whereas the flag would be an error.
+    if (batch.size() > 1)
+      process.environment.insert(process.environment.begin(), "GTEST_FAIL_FAST=1");
     ignore_inherited_flags(process);
     process.environment.push_back("TEST_PREMATURE_EXIT_FILE=" + files.unfinished);
     return process;
@@ -78,7 +81,10 @@ class GoogleTest : public Harness {
                           "add_gtests",
                           {"suite", "name", "type_param", "value_param"},
                           {"--gtest_list_tests"},
-                          {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX"}};
+                          {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX"},
+                          {},
+                          false,
+                          true};
 };
 
 }  // namespace

@@ -193,7 +193,10 @@ TEST(BatchRunner, LetsNoOtherCaseSkipACaseOrMeetItsExpectedFailure) {
 }
 
 TEST(BatchRunner, FailsAnIdThatBothPassedAndFailed) {
-  EXPECT_EQ(BatchRun("ab", {{"ab", {">a -a >a +a >b +b >b -b .", os::Exited{1}}}}).verdicts, "ff");
+  EXPECT_EQ(BatchRun("ab", {{"ab", {">a -a >a +a >b +b >b -b .", os::Exited{1}}},
+                            {"b", {">b +b >b -b .", os::Exited{1}}}})
+                .verdicts,
+            "ff");
 }
 
 TEST(BatchRunner, ReportsAFaultAfterTheLastCase) {
@@ -215,7 +218,7 @@ TEST(BatchRunner, AmendsACaseBeforeItReportsTheLast) {
 }
 
 TEST(BatchRunner, ReportsACrashAfterTheLastCaseEvenIfACaseFailed) {
-  EXPECT_THAT(BatchRun("ab", {{"ab", {">a -a >b +b", crash()}}}).faults,
+  EXPECT_THAT(BatchRun("ab", {{"ab", {">a +a >b -b", crash()}}}).faults,
               ElementsAre(HasSubstr("SIGSEGV")));
 }
 
@@ -234,7 +237,11 @@ TEST(BatchRunner, HoldsEachCaseToThePatternsByItsOwnOutput) {
   Job job;
   job.pass_match = "GOOD";
   job.fail_match = "NaN";
-  EXPECT_EQ(BatchRun("abc", {{"abc", {">a GOOD +a >b +b >c GOOD NaN +c ."}}}, job).verdicts, "pff");
+  EXPECT_EQ(
+      BatchRun("abc", {{"abc", {">a GOOD +a >b +b >c GOOD NaN +c ."}}, {"c", {">c GOOD NaN +c ."}}},
+               job)
+          .verdicts,
+      "pff");
 }
 
 TEST(BatchRunner, RestartsTheClockOnlyWhenACaseBeginsOrEnds) {
