@@ -9,9 +9,9 @@ write_basic_package_version_file("${version_file}" VERSION ${GPU_SHARDING_VERSIO
 install(PROGRAMS $<TARGET_FILE:gpu-sharding> $<TARGET_FILE:gpu-sharding-probe> DESTINATION bin)
 install(FILES GpuShardingConfig.cmake "${version_file}" DESTINATION ${home}/cmake)
 # A cross build makes the target's programs from the sources.
-install(DIRECTORY ../cmake ../include ../src DESTINATION ${home})
+install(DIRECTORY ../cmake ../src DESTINATION ${home})
 # This copy is for programs that are built without CMake.
-install(DIRECTORY ../include/gpu_sharding DESTINATION include)
+install(DIRECTORY ../cmake/GpuSharding/include/gpu_sharding DESTINATION include)
 install(DIRECTORY ../docs DESTINATION share/doc/gpu-sharding)
 install(FILES ../README.md ../LICENSE DESTINATION share/doc/gpu-sharding)
 

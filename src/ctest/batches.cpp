@@ -72,7 +72,8 @@ Batcher::Group& Batcher::group_for(uint32_t matrix, Job& job, Test& test, size_t
     if (job.harness && most > 1) group.job.most_in_process = most;
   }
   if (!job.harness || most == 1) {
-    group.model = job_to_arguments(job);
+    group.job.timeout = limit_in_batch(job, run_);
+    group.model = job_to_arguments(group.job);
     group.most = std::min(group.most, kMostJobsInTest);
   }
   open_.emplace(std::move(key), &group);

@@ -51,9 +51,9 @@ Strings ProgramFinder::programs_of(const Case& current, const Job& job, size_t s
           at == skipped && (contains(word, "/") || os::is_file(cat(job.directory, "/", word)));
       const bool is_written = at > 0 && (starts_with(process.command[at - 1], "-o") ||
                                          contains(process.command[at - 1], "-out"));
-      const bool is_run = (is_script(word) && !starts_with(word, "-")) ||
-                          (starts_with(word, top_) && os::is_executable(word));
-      if (is_program || (is_run && !is_written)) add(word);
+      if (is_program || (!is_written && ((is_script(word) && !starts_with(word, "-")) ||
+                                         (starts_with(word, top_) && os::is_executable(word)))))
+        add(word);
     }
   }
   return files;

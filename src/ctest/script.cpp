@@ -7,6 +7,7 @@
 #include "ctest/batches.h"
 #include "ctest/guards.h"
 #include "ctest/stand_ins.h"
+#include "ctest/tests.h"
 
 namespace gpu_sharding {
 namespace {
@@ -69,11 +70,22 @@ std::string ctest_script(Lineup lineup, const CTestRun& run,
   return script + run.muting;
 }
 
-Strings invocation_notices(const Selection& selection, Filters& filters) {
+Strings invocation_notices(const Selection& selection, const Invocation& invocation,
+                           Filters& filters) {
   const Settings& settings = selection.plan->settings;
   const size_t cases = selection.count_cases_to_run(false);
   Strings lines;
-  if (cases > kMostTests) {
+  const auto has_workers = [](const MatrixSelection& matrix) {
+    return !matrix.part->matrix->harness && matrix.part->matrix->batch > 1;
+  };
+  if (!may_share_tests(settings, invocation)) {
+    if (!settings.batch &&
+        (cases > kMostTests ||
+         std::any_of(selection.matrices.begin(), selection.matrices.end(), has_workers)))
+      lines.emplace_back(
+          "this run's filters cannot be known, so each case of a command matrix is a test of its "
+          "own; if no filter goes by name, set GPU_SHARDING_BATCH=500");
+  } else if (cases > kMostTests) {
     lines.push_back(cat(
         "this run has ", with_commas(cases), " cases, which is more than ", with_commas(kMostTests),
         ", so several share each CTest test; -N, -R and the reports still go by case"));

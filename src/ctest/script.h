@@ -10,6 +10,7 @@ std::string ctest_script(Lineup lineup, const CTestRun& run,
                          const std::optional<std::string>& journal);
 
 /// Returns what a user would not expect of this run with these settings.
-Strings invocation_notices(const Selection& selection, Filters& filters);
+Strings invocation_notices(const Selection& selection, const Invocation& invocation,
+                           Filters& filters);
 
 }  // namespace gpu_sharding

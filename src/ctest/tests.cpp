@@ -30,7 +30,8 @@ class TestMaker {
       : selection_(selection),
         plan_(*selection.plan),
         run_(run),
-        cases_(selection.count_cases_to_run(run.invocation.may_name_batch())),
+        may_share_(may_share_tests(plan_.settings, run.invocation)),
+        cases_(may_share_ ? selection.count_cases_to_run(run.invocation.may_name_batch()) : 0),
         jobs_(plan_, manifest, run),
         batcher_(plan_, run, cases_),
         adopted_(run),
@@ -94,8 +95,9 @@ class TestMaker {
         test.properties["COST"] = format_number(planned.cost);
       return adopted_.add(current, std::move(job), std::move(test));
     }
-    const size_t most = batch_limit(plan_, current);
     const bool stays_alone = planned.serves_fixture || jobs_.is_entangled(current);
+    const size_t most =
+        job.harness || (may_share_ && !stays_alone) ? batch_limit(plan_, current) : 1;
     if (run_.invocation.only_lists && cases_ > kMostTests && !stays_alone &&
         !(job.harness && most > 1)) {
       Test listed{job.name, job_to_arguments(job), std::move(test.labels)};
@@ -108,8 +110,7 @@ class TestMaker {
       job.most_in_process = most;
     }
     batcher_.add(matrix, std::move(job), std::move(test),
-                 {selected.number, selected.passes_filters, has_cost},
-                 stays_alone && !current.matrix().harness ? 1 : most, stays_alone);
+                 {selected.number, selected.passes_filters, has_cost}, most, stays_alone);
   }
 
   void add_disabled(const Case& current, const Strings& labels,
@@ -123,6 +124,7 @@ class TestMaker {
   const Selection& selection_;
   const Plan& plan_;
   const CTestRun& run_;
+  const bool may_share_;
   const size_t cases_;
   JobMaker jobs_;
   Batcher batcher_;
@@ -152,6 +154,10 @@ Test reused_test(std::string name, size_t cases, Strings labels, bool is_adopted
                    std::move(labels));
   if (is_adopted) test.adopted.emplace();
   return test;
+}
+
+bool may_share_tests(const Settings& settings, const Invocation& invocation) {
+  return invocation.filtering != Invocation::Filtering::Unknowable || settings.batch > 1U;
 }
 
 }  // namespace gpu_sharding

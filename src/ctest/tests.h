@@ -17,4 +17,8 @@ StandIns stand_ins_for(const Tests& tests);
 /// Returns a passing test that stands for so many reused cases, where CTest needs one to select.
 Test reused_test(std::string name, size_t cases, Strings labels, bool is_adopted);
 
+/// Says whether cases of command matrices may share tests. Filters that cannot be known would see
+/// only a shared test's name, and miss cases that they ask for, so there the user has to allow it.
+bool may_share_tests(const Settings& settings, const Invocation& invocation);
+
 }  // namespace gpu_sharding

@@ -8,7 +8,7 @@
 
 namespace gpu_sharding {
 
-/// Finds a case's position by its name. It keeps no names, and so takes 8 to 16 bytes for a case,
+/// Finds a case's position by its name. It keeps no names, and so takes about 16 bytes for a case,
 /// where a map would take a hundred. It is a hash table with linear probing.
 class NameIndex {
  public:
@@ -22,11 +22,19 @@ class NameIndex {
   void put(size_t position);
 
  private:
-  size_t slot_for(std::string_view name) const;
-
   static constexpr uint32_t kEmpty = UINT32_MAX;
+
+  /// The hash spares most looks at a name, each of which would miss the processor's cache.
+  struct Slot {
+    uint32_t hash = 0;
+    uint32_t position = kEmpty;
+  };
+
+  /// Returns the name's slot, or the empty one that it would get.
+  size_t slot_for(uint32_t hash, std::optional<std::string_view> name) const;
+
   std::function<std::string_view(size_t)> name_at_;
-  std::vector<uint32_t> slots_ = std::vector<uint32_t>(16, kEmpty);
+  std::vector<Slot> slots_ = std::vector<Slot>(16);
   size_t size_ = 0;
 };
 

@@ -66,13 +66,18 @@ class BatchRunner {
       ending = early;
     }
     log.finish(print);
+    if (cases.size() > 1 && harness_.traits().skips_after_failure && !os::exited_with(ending, 0))
+      log.distrust_skips();
     if (log.has_failed_group()) print(spoilt_output.text());
     if (mid_line) listener_.print("\n");
     const Batch rest = report_at_end(cases, log, log.excuses(ending) ? os::Exited{0} : ending);
     if (!rest.empty() && log.spoilt_from()) listener_.print("[a new process runs the rest]\n");
     // A process that does not say where it is cannot be stopped at a failure. If the cases after
     // it shared another, each further failure could have them all run again.
-    const bool is_blind = log.is_complete() && log.has_failed_case() && !log.spoilt_from();
+    const bool is_blind = !log.spoilt_from() && log.has_failed_case() &&
+                          std::any_of(rest.begin(), rest.end(), [&](const BatchMember& member) {
+                            return log.is_spoilt(member.id);
+                          });
     plan_processes(rest, is_blind                      ? 1
                          : rest.size() == cases.size() ? (rest.size() + 1) / 2
                                                        : rest.size());

@@ -112,12 +112,14 @@ void ProcessLog::take_account(const FrameworkFinished& finished) {
     if (!is_after_failure) keep_worse(reported);
     has_failed = has_failed || (log != nullptr && reported.outcome.verdict == Verdict::Failed);
   }
-  if (cases_.size() == 1 || !(has_failed_group_ || has_failed_case())) return;
-  // Only a skip that was seen before a case failed is sure to be the case's own.
-  const bool is_order_known = has_seen_failure_ && !has_failed_group_ && !failed_other_;
+}
+
+void ProcessLog::distrust_skips() {
+  const bool has_other_cause = has_failed_group_ || failed_other_ || has_failed_outside_;
   for (auto& [id, log] : cases_) {
     const bool has_skipped = log.outcome && log.outcome->verdict == Verdict::Skipped;
-    if (has_skipped && !log.in_failed_group && !is_order_known) log.is_spoilt = true;
+    if (has_skipped && !log.in_failed_group && (has_other_cause || !log.output))
+      log.is_spoilt = true;
   }
 }
 

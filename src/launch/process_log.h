@@ -43,6 +43,9 @@ class ProcessLog {
   /// Says whether a case has really run since then, and not merely been skipped.
   bool has_run_spoilt_case() const { return has_run_spoilt_case_; }
 
+  /// Takes each skip to be the consequence of a failure, unless it was seen to come before any.
+  void distrust_skips();
+
   /// Says whether the case needs another process, whatever this one says of it. It came after a
   /// failure, or may have been skipped because of one.
   bool is_spoilt(const CaseId& id) const { return cases_.at(id).is_spoilt; }

@@ -201,7 +201,7 @@ class Registrar {
     }
     remove_old_job_lists(run_.folder);
     Lineup lineup = line_up(tree.plan(), tree.manifest(), run_, own);
-    if (!lineup.reruns_cases) tell_all(invocation_notices(lineup.selection, own));
+    if (!lineup.reruns_cases) tell_all(invocation_notices(lineup.selection, run_.invocation, own));
     std::optional<std::string> path;
     if (journal_ && tree.plan().matrices.empty()) {
       journal_->discard();

@@ -57,14 +57,6 @@ class LaneMerger {
         planners.push_back(journal);
     }
     lane_.roster = joined_roster(planners, reruns_);
-    std::vector<const Attempt*> known;
-    NameIndex by_name([&](size_t at) { return std::string_view(known[at]->name); });
-    for (const Journal* journal : lane_.starts.journals) {
-      for (const Attempt& attempt : journal->attempts) {
-        known.push_back(&attempt);
-        by_name.put(known.size() - 1);
-      }
-    }
     size_t most = 0;
     for (const Roster::Matrix& matrix : lane_.roster.matrices) most += matrix.size();
     // Growing would double the memory for a moment, so a few unplanned cases get room too.
@@ -72,12 +64,19 @@ class LaneMerger {
     for (uint32_t number = 0; number < lane_.roster.matrices.size(); ++number) {
       const Roster::Matrix& matrix = lane_.roster.matrices[number];
       matrix.for_each_planned([&](size_t index, uint32_t shard) {
-        std::string name = matrix.case_name(index);
-        const auto found = by_name.find(name);
-        add_case({found ? known[*found]->name : lane_.names->emplace_back(std::move(name)),
-                  {{number, static_cast<uint32_t>(index), shard}}});
+        add_case(
+            {keep_name(matrix.case_name(index)), {{number, static_cast<uint32_t>(index), shard}}});
       });
     }
+  }
+
+  std::string_view keep_name(const std::string& name) {
+    constexpr size_t kBlock = 1U << 16U;
+    std::deque<std::string>& blocks = *lane_.names;
+    if (blocks.empty() || blocks.back().size() + name.size() > blocks.back().capacity())
+      blocks.emplace_back().reserve(std::max(kBlock, name.size()));
+    const std::string_view block = blocks.back().append(name);
+    return block.substr(block.size() - name.size());
   }
 
   void add_case(MergedCase entry) {

@@ -15,7 +15,7 @@ struct MergedCase {
     uint32_t shard;
   };
 
-  std::string_view name;  ///< It refers to one of its attempts, or else to the lane's `names`.
+  std::string_view name;            ///< It refers to the lane's `names`, or else to an attempt.
   std::optional<Position> planned;  ///< Where the lane's roster has the case.
   History history = {};
   bool was_cut_off = false;  ///< It is missing because CTest stopped early.
@@ -63,7 +63,7 @@ struct Lane {
   Roster roster = {};
   /// They are in the roster's order, and then come those that it lacks.
   std::vector<MergedCase> cases = {};
-  /// The names of the cases that have no attempt. They stay in place when the lane is moved.
+  /// The planned cases' names, in blocks that stay in place when the lane is moved.
   std::shared_ptr<std::deque<std::string>> names = std::make_shared<std::deque<std::string>>();
   VerdictCounts counts = {};
   size_t reused = 0;                      ///< So many of the passed cases did not run.

@@ -30,7 +30,8 @@ def test_the_quickstart_computes_on_the_host_without_a_gpu(tmp_path):
     assert "using the host implementation" in project.cmake().ok().stdout
     project.make()
     result = project.ctest("-V", "-L", "L2", "-j2", target_cc=90).ok()
-    assert Counter(result.verdicts.values()) == {"Passed": 21, "Skipped": 3}
+    assert Counter(result.verdicts.values()) == {"Passed": 3, "Skipped": 3}
+    assert "21 passed, 3 xfailed" in project.merge().ok().stdout
     assert "XFAIL: the 16-bit accumulator overflows" in result.stdout
 
 

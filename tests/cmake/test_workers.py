@@ -1,7 +1,6 @@
 """Command matrices with BATCH, whose program runs case after case in one process."""
 
 import json
-import shutil
 import subprocess
 from collections import Counter
 
@@ -199,6 +198,24 @@ def test_a_batch_that_was_listed_can_be_run_by_its_name_and_rerun(project):
     assert letters(project) == "p" * 9 + "f"
 
 
+def test_a_dashboard_script_gets_batches_only_if_it_asks_for_them(project):
+    declare(project, "pass fail pass")
+    script = project.write(
+        "script.cmake",
+        f"""
+        set(CTEST_SOURCE_DIRECTORY "{project.source}")
+        set(CTEST_BINARY_DIRECTORY "{project.build}")
+        ctest_start(Experimental)
+        ctest_test(INCLUDE "$ENV{{WANTED}}")
+        """,
+    )
+    assert "GPU_SHARDING_BATCH=" in project.run("ctest", "-S", script, WANTED="i=[12]").text
+    assert letters(project) == "fp"
+    (project.folder / "log").unlink()
+    project.run("ctest", "-S", script, WANTED=".", batch=9)
+    assert process_sizes(project) == [2, 1]
+
+
 def test_each_variant_is_a_worker_of_its_own(project):
     project.declare(
         f"""
@@ -232,4 +249,4 @@ def test_the_header_takes_an_old_dialect_and_constant_arguments(tmp_path, compil
         "  return gpu_sharding::serve(argc, argv, [](int n, const char**) { return n - 1; });\n}\n"
     )
     flags = ["-std=c++11", "-Wall", "-Wextra", "-Wconversion", "-Werror", "-fsyntax-only"]
-    subprocess.run([shutil.which(compiler), *flags, f"-I{ROOT}/include", source], check=True)
+    subprocess.run([compiler, *flags, f"-I{ROOT}/cmake/GpuSharding/include", source], check=True)
