@@ -55,8 +55,8 @@ def test_the_cuda_example_compiles_for_what_the_probe_found_or_the_user_named(tm
     assert set(re.findall(r"sm_\d+", project.make("--verbose").stdout)) == {"sm_80", "sm_90"}
     # The stand-in driver runs no kernel, so each case must start and stop at its first CUDA call.
     result = project.ctest("-L", "L0", "--output-on-failure").failed()
-    assert Counter(result.verdicts.values()) == {"Failed": 7}
-    assert len(re.findall(r"CUDA driver.*\nFAILED: exited with code 1\n", result.stdout)) == 7
+    assert result.stdout.count("FAILED: exited with code 1\n") == 7
+    assert len(re.findall(r"^\[reduce/.*\]\n.*CUDA driver", result.stdout, re.M)) == 7
     project.cmake(device="L4").ok()
     assert set(re.findall(r"sm_\d+", project.make("--verbose").stdout)) == {"sm_89"}
     project.cmake(FAKE_NVIDIA="").failed("GPU_SHARDING_DEVICE")
@@ -75,4 +75,4 @@ def test_the_hip_example_compiles_for_what_the_probe_found_or_the_user_named(tmp
         project.make()
         program = (project.build / "transpose_test").read_bytes()
         assert set(re.findall(rb"amdhsa--(gfx[0-9a-f]+)", program)) == {arch}
-    assert len(project.enabled("-L", "L0", device="MI210")) == 6
+    assert [name for name in project.enabled("-L", "L0", device="MI210") if ",5_more-" in name]

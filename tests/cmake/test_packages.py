@@ -11,6 +11,8 @@ CONSUMER = """
     project(consumer NONE)
     {get}
     include(GpuSharding)
+    get_target_property(headers GpuSharding::worker INTERFACE_INCLUDE_DIRECTORIES)
+    file(SIZE "${{headers}}/gpu_sharding/worker.h" must_exist)
     gpu_sharding_add_matrix(g COMMAND true {{m}})
     gpu_sharding_param(g m VALUES 1..4)
     gpu_sharding_level(g L0 COUNT 2)

@@ -12,6 +12,8 @@ from stand_in_sources import BUILDING, NAMES, stand_in_copy, without_settings
 
 HEAD = "cmake_minimum_required(VERSION 3.22)\nproject(consumer NONE)\n"
 BODY = """
+get_target_property(headers GpuSharding::worker INTERFACE_INCLUDE_DIRECTORIES)
+file(SIZE "${headers}/gpu_sharding/worker.h" must_exist)
 gpu_sharding_add_test(NAME t COMMAND true)
 gpu_sharding_install(DESTINATION tests)
 message(STATUS "devices: ${GPU_SHARDING_DEVICE_COUNT}")
