@@ -182,7 +182,11 @@ def budget(folder: Path) -> None:
         context = CONTEXT if options else {}
         show(f"All {len(times):,} {kind}", ctest(project, "-j4", repeats=1, **FOUR, **context))
         settings = {"GPU_SHARDING_BUDGET": "10s", **timings_of(project), **FOUR, **context}
-        show("Within a budget of 10 s, against that", ctest(project, "-j4", repeats=1, **settings), 10)
+        show(
+            "Within a budget of 10 s, against that",
+            ctest(project, "-j4", repeats=1, **settings),
+            10,
+        )
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ Verb list_verb() {
         for (const std::string& line :
              adoption_notices(tree.suite(), tree.manifest(), tree.plan().settings.levels))
           os::print_error(cat("gpu-sharding: ", line, "\n"));
-        for (const std::string& line : fitting_notices(tree.plan()))
+        for (const std::string& line : fitting_notices(tree.plan(), tree.commonest_doubt()))
           os::print_error(cat("gpu-sharding: ", line, "\n"));
         if (values.has("--json")) {
           write_list_json(tree.plan(), os::print);

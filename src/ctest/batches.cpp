@@ -199,57 +199,62 @@ Test Batcher::test_of(const Group& group, const Members& members) const {
   return test;
 }
 
+Batcher::Members Batcher::passing_of(Members members) {
+  const auto fails = [](const Member& member) { return !member.passes_filters; };
+  members.erase(std::remove_if(members.begin(), members.end(), fails), members.end());
+  return members;
+}
+
 // CTest filters by a batch's name, but the user means its cases. So a batch keeps only the cases
 // that get through, and falls apart if its own name then would not. A batch of which none gets
 // through stays only if it is asked for by the end of its name, which its first case lacks.
-Tests Batcher::finish(Filters& filters) {
-  const auto passing_of = [](Members members) {
-    const auto fails = [](const Member& member) { return !member.passes_filters; };
-    members.erase(std::remove_if(members.begin(), members.end(), fails), members.end());
-    return members;
-  };
-  // Then what `-R` asks for is spread over the devices.
-  for (Group& group : groups_) {
-    if (!filters.read_names() || !run_.invocation.name_pattern || run_.invocation.may_name_batch())
-      break;
-    if (Members passing = passing_of(group.members); !passing.empty())
-      group.members = std::move(passing);
-  }
-  count_batches();
-  std::vector<std::vector<Members>> cuts;
+void Batcher::cut_to_names(Filters& filters) {
+  std::vector<std::pair<Group*, Members>> batches;
   StandIns stand_ins;
-  for (const Group& group : groups_) {
-    cuts.push_back(group.members.empty() ? std::vector<Members>() : cut(group));
-    for (size_t at = 0; at < cuts.back().size() && filters.read_names() && group.most > 1; ++at) {
-      const Members& members = cuts.back()[at];
+  for (Group& group : groups_) {
+    if (group.most == 1) continue;
+    for (Members& members : std::exchange(group.batches, {})) {
       const Members passing = passing_of(members);
+      const Strings* labels = &group.test.labels;
       stand_ins.push_back(
-          {batch_name(batch_of(group, passing.empty() ? members : passing)), &group.test.labels});
-      stand_ins.push_back({batch_of(group, {members[0]})[0].test_name + "~", &group.test.labels});
+          {batch_name(batch_of(group, passing.empty() ? members : passing)), labels});
+      stand_ins.push_back({batch_of(group, {members[0]})[0].test_name + "~", labels});
+      batches.emplace_back(&group, std::move(members));
     }
   }
   const std::vector<bool> answers = filters.let_through(stand_ins);
   auto answer = answers.begin();
-  Tests tests;
-  for (size_t at = 0; at < groups_.size(); ++at) {
-    Group& group = groups_[at];
-    if (group.members.empty()) tests.push_back(std::move(group.test));
-    for (const Members& members : cuts[at]) {
-      if (!filters.read_names() || group.most == 1) {
-        tests.push_back(test_of(group, members));
-        continue;
-      }
-      const bool name_passes = *answer++;
-      const bool start_passes = *answer++;
-      const Members passing = passing_of(members);
-      if (passing.empty()) {
-        if (name_passes && !start_passes) tests.push_back(test_of(group, members));
-      } else if (name_passes) {
-        tests.push_back(test_of(group, passing));
-      } else {
-        for (const Member& member : passing) tests.push_back(test_of(group, {member}));
-      }
+  for (const auto& [group, members] : batches) {
+    const bool name_passes = *answer++;
+    const bool start_passes = *answer++;
+    const Members passing = passing_of(members);
+    if (passing.empty()) {
+      if (name_passes && !start_passes) group->batches.push_back(members);
+    } else if (name_passes) {
+      group->batches.push_back(passing);
+    } else {
+      for (const Member& member : passing) group->batches.push_back({member});
     }
+  }
+}
+
+Tests Batcher::finish(Filters& filters) {
+  // What `-R` leaves of a group is spread over the devices anew.
+  if (filters.read_names() && run_.invocation.name_pattern && !filters.may_name_batch()) {
+    for (Group& group : groups_) {
+      if (Members passing = passing_of(group.members); !passing.empty())
+        group.members = std::move(passing);
+    }
+  }
+  count_batches();
+  for (Group& group : groups_) {
+    if (!group.members.empty()) group.batches = cut(group);
+  }
+  if (filters.read_names()) cut_to_names(filters);
+  Tests tests;
+  for (Group& group : groups_) {
+    if (group.members.empty()) tests.push_back(std::move(group.test));
+    for (const Members& members : group.batches) tests.push_back(test_of(group, members));
     group = {};
   }
   return tests;

@@ -59,6 +59,7 @@ class Batcher {
     Strings model = {};
     std::string jobs = {};
     Load load = {};
+    std::vector<Members> batches = {};
   };
 
   Group& group_for(uint32_t matrix, Job& job, Test& test, size_t most, bool may_pack);
@@ -66,6 +67,8 @@ class Batcher {
   size_t devices_for(const Group& group) const;
   void count_batches();
   std::vector<Members> cut(const Group& group) const;
+  static Members passing_of(Members members);
+  void cut_to_names(Filters& filters);
   Batch batch_of(const Group& group, const Members& members) const;
   Test test_of(const Group& group, const Members& members) const;
 

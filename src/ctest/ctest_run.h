@@ -14,6 +14,7 @@ struct CTestRun {
   std::string folder;  ///< The build tree's `gpu-sharding` folder.
 
   int process = 0;
+  std::string source_dir = {};
   std::string start_directory = {};  ///< It has CTest's `Testing` folder.
   bool checks_memory = false;
   /// Whether CTest has read our line in `CTestCustom.cmake`, and so will run the closing check.

@@ -2,6 +2,7 @@
 
 #include "ctest/adopted_tests.h"
 #include "job/arguments.h"
+#include "keys/key_maker.h"
 #include "os/drivers.h"
 #include "plan/demand.h"
 #include "plan/jobs.h"
@@ -113,7 +114,7 @@ uint64_t JobMaker::options_hash(const Case& current, const Job& job) const {
                     static_cast<int64_t>(std::min(demand.memory.value_or(0), 1e18)), " ",
                     job.ranks.value_or(0), " ", cpus_of(current).value_or(0)));
   const auto add = [&](const std::string& text) {
-    hash = hash_field(replace_all(text, manifest_.binary_dir, "\x1f"), hash);
+    hash = hash_field(without_places(text, manifest_.binary_dir, manifest_.source_dir), hash);
   };
   const auto add_properties = [&](const auto& properties) {
     for (const auto& [name, value] : properties) {
@@ -121,6 +122,8 @@ uint64_t JobMaker::options_hash(const Case& current, const Job& job) const {
     }
   };
   for (const std::string& word : verdict_arguments(job)) add(word);
+  // A worker's main() sees other arguments than it does by hand.
+  if (!job.harness && batch_limit(plan_, current) > 1) add("worker");
   add_properties(current.options().properties);
   if (const ProjectTest* test = current.adopted()) add_properties(test->properties);
   return hash;

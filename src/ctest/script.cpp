@@ -44,6 +44,7 @@ std::string ctest_script(Lineup lineup, const CTestRun& run,
     const bool repeats = lineup.reruns_cases || run.invocation.repeats;
     script = set_variable_code(recording.journal_variable, *journal) +
              set_variable_code(recording.folder_variable(), run.folder) +
+             set_variable_code(recording.source_variable(), run.source_dir) +
              set_variable_code(starter_variable(run), cat(run.process));
     if (repeats) script += set_variable_code(recording.repeats_variable(), "1");
     orders = orders_to_text(closing_orders(lineup, run, *journal));
@@ -76,7 +77,7 @@ Strings invocation_notices(const Selection& selection, const Invocation& invocat
   const size_t cases = selection.count_cases_to_run(false);
   Strings lines;
   const auto has_workers = [](const MatrixSelection& matrix) {
-    return !matrix.part->matrix->harness && matrix.part->matrix->batch > 1;
+    return !matrix.part->matrix->harness && matrix.part->matrix->has_batches();
   };
   if (!may_share_tests(settings, invocation)) {
     if (!settings.batch &&

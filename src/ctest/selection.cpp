@@ -145,7 +145,8 @@ class CaseSelector {
     const auto disabled = static_cast<std::ptrdiff_t>(cases.size());
     // A case that may be in a batch stays, because a filter may name the batch instead.
     const bool has_harness_batches =
-        part.matrix->harness && plan_.settings.batch.value_or(part.matrix->batch) > 1;
+        part.matrix->harness &&
+        (plan_.settings.batch ? plan_.settings.batch > 1U : part.matrix->has_batches());
     const bool keeps_all =
         !narrows || filters_.may_name_batch() || (filters_.read_names() && has_harness_batches);
     Case current(*part.set, plan_.machine);

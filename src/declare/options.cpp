@@ -133,8 +133,12 @@ void read_inputs(Options& options, const Arguments& call, const Context& context
   }
 }
 
-size_t read_batch(const Arguments& call) {
-  const std::string text = call.one("BATCH").value_or("1");
+std::optional<size_t> read_batch(const Arguments& call) {
+  if (!call.has("BATCH")) return std::nullopt;
+  if (call.command() == Command::Adopt)
+    throw Error(call.place("BATCH"), "each adopted test is a process of its own",
+                "for batches, declare the program with gpu_sharding_add_gtests() or as a worker");
+  const std::string text = call.all("BATCH").back();
   const int64_t cases = parse_integer(text).value_or(0);
   if (cases >= 1) return static_cast<size_t>(cases);
   throw Error(call.place("BATCH"), cat(quote(text), " is not a number of cases"),
@@ -201,7 +205,6 @@ void add_programs(Matrix& matrix, const Arguments& call) {
 
 void read_command(Matrix& matrix, const Arguments& arguments, const Context& context) {
   matrix.emulator = arguments.declaration().emulator;
-  matrix.batch = read_batch(arguments);
   if (const auto target = arguments.one("TARGET")) {
     matrix.programs.push_back(*target);
     matrix.command.push_back(
@@ -252,6 +255,7 @@ Options read_options(const std::vector<const Arguments*>& calls, const Context& 
   }
   keep_nearest_share(options, calls);
   read_mpiexec(options, last_call_with(calls, "MPI"), context);
+  options.batch = read_batch(last_call_with(calls, "BATCH"));
   options.skip_match = read_regex(last_call_with(calls, "SKIP_MATCH"), "SKIP_MATCH");
   options.expected_exit = read_expected_exit(last_call_with(calls, "EXPECT_EXIT"));
   options.pass_match = read_regex(last_call_with(calls, "PASS_MATCH"), "PASS_MATCH");
@@ -283,6 +287,7 @@ void apply_change(Options& options, const Options& change) {
   if (change.percent || change.memory) options.percent = options.memory = nullptr;
   for (const auto& [keyword, member] : kQuantities) take(member);
   take(&Options::arch);
+  take(&Options::batch);
   take(&Options::mpiexec);
   take(&Options::working_directory);
   take(&Options::pass_match);

@@ -14,7 +14,7 @@ std::map<Command, Signature> make_signatures() {
   constexpr auto kMany = Keyword::Takes::Many;
   constexpr auto kWords = Keyword::Takes::Words;
   constexpr auto kAny = Keyword::Takes::Any;
-  // `are_late` says whether the command is older than the last four options.
+  // `are_late` says whether the command is older than the last five options.
   const auto with_options = [&](Keywords keywords, bool are_late = true) {
     keywords.insert(keywords.end(), {{"ARCH", kMany},
                                      {"GPUS", kOne},
@@ -34,14 +34,14 @@ std::map<Command, Signature> make_signatures() {
                                      {"CPUS", kOne, are_late},
                                      {"SKIP_MATCH", kOne, are_late},
                                      {"EXPECT_EXIT", kMany, are_late},
-                                     {"INPUTS", kMany, are_late}});
+                                     {"INPUTS", kMany, are_late},
+                                     {"BATCH", kOne, are_late}});
     return keywords;
   };
-  Keywords matrix = with_options(
+  const Keywords matrix = with_options(
       {{"COMMAND", kWords}, {"COMMAND_EXPAND_LISTS", kFlag}, {"CONFIGURATIONS", kAny}});
   Keywords test = matrix;
   test.insert(test.begin(), {"NAME", kOne});
-  matrix.push_back({"BATCH", kOne, true});
   const Arguments::Positionals none = {0, 0, ""};
   const Arguments::Positionals a_matrix = {1, 1, "the matrix's name and then keywords"};
 

@@ -67,6 +67,8 @@ struct Options {
   std::optional<std::string> skip_match;
   std::optional<int> skip_code;
   std::optional<ExpectedExit> expected_exit;
+  /// The most cases that may share a process. Without a harness, more than 1 means a worker.
+  std::optional<size_t> batch;
   std::vector<Input> inputs;
   std::map<std::string, std::string> properties;
   /// The CTest properties, and as `$NAME` the variables, that `gpu_sharding_set` has decided. Only
@@ -197,8 +199,6 @@ struct Matrix {
   std::vector<Template> command;
   Strings emulator;
   bool expand_lists = false;
-  /// The most cases that may share a process. Without a harness, more than 1 makes it a worker's.
-  size_t batch = 1;
   Options options;  ///< Those before `changes`. `Case::options` has a case's own.
   std::vector<OptionChange> changes;
   /// The options after each combination of the changes that has been met so far.
@@ -227,6 +227,13 @@ struct Matrix {
   std::vector<XfailRule> xfail;
   /// The setting `WHERE`, if it is set and the matrix has its names.
   std::optional<Expression> where;
+
+  /// Says whether `BATCH` lets some of its cases share a process.
+  bool has_batches() const {
+    const auto allows = [](const OptionChange& change) { return change.options.batch > 1U; };
+    return !adopted && !axes.empty() &&
+           (options.batch > 1U || std::any_of(changes.begin(), changes.end(), allows));
+  }
 
   size_t combination_count() const {
     size_t count = 1;

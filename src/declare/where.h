@@ -16,8 +16,11 @@ class WhereReader {
   std::vector<Error> finish() const;
 
  private:
+  Error unknown_name() const;
+
   std::optional<Expression> expression_;
-  std::optional<Error> unknown_;  ///< Of the matrix that got furthest.
+  std::set<std::string> names_;  ///< Those of any matrix.
+  std::vector<Error> unknown_;   ///< There is one for each matrix that lacks a name.
   std::optional<std::vector<Error>> fewest_warnings_;
 };
 

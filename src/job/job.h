@@ -122,6 +122,9 @@ struct Recording {
   std::string repeats_variable() const { return journal_variable + "_AGAIN"; }
   /// Names the variable that has the tree's `gpu-sharding` folder.
   std::string folder_variable() const { return journal_variable + "_TREE"; }
+
+  /// Names the variable that has the project's top source folder.
+  std::string source_variable() const { return journal_variable + "_SOURCE"; }
 };
 
 /// The name by which a test framework knows a case.

@@ -61,9 +61,8 @@ class KeyMaker::Builder {
  private:
   void add(Key::Part part, uint64_t hash) { parts_[part] = scramble(parts_[part] ^ hash); }
 
-  /// A tree keeps its keys when it is moved.
   void add_text(Key::Part part, std::string_view text) {
-    parts_[part] = hash_field(replace_all(text, maker_.top_, "\x1f"), parts_[part]);
+    parts_[part] = hash_field(without_places(text, maker_.top_, maker_.source_), parts_[part]);
   }
 
   void add_process(const Process& process) {
@@ -147,8 +146,19 @@ class KeyMaker::Builder {
   Strings programs_;
 };
 
-KeyMaker::KeyMaker(const std::string& folder, std::string start)
-    : contents_(folder, std::move(start)), top_(folder.substr(0, folder.rfind('/'))) {}
+std::string without_places(std::string_view text, const std::string& build,
+                           const std::string& source) {
+  if (source.empty() || !contains(text, "/")) return std::string(text);
+  // One may lie within the other.
+  if (build.size() >= source.size())
+    return replace_all(replace_all(text, build, "\x1f"), source, "\x1e");
+  return replace_all(replace_all(text, source, "\x1e"), build, "\x1f");
+}
+
+KeyMaker::KeyMaker(const std::string& folder, std::string source, std::string start)
+    : contents_(folder, std::move(start)),
+      top_(folder.substr(0, folder.rfind('/'))),
+      source_(std::move(source)) {}
 
 std::variant<Key, Doubt> KeyMaker::key_of(const Job& job, const BatchMember& member,
                                           const VariableReader& variable) {

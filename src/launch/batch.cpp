@@ -140,6 +140,16 @@ class BatchRunner {
     return outcome.verdict == Verdict::Failed;
   }
 
+  /// A failed case explains an exit code after the framework's end, but not a crash or a hang. It
+  /// also explains whatever becomes of the cases after it.
+  static bool is_explained(const ProcessLog& log, const os::Ending& ending, bool any_failed,
+                           bool ended_in_case) {
+    if (log.spoilt_from() && !log.is_complete()) return true;
+    const bool has_exited =
+        std::holds_alternative<os::Exited>(ending) || std::holds_alternative<os::Stopped>(ending);
+    return any_failed && (ended_in_case || (log.is_complete() && has_exited));
+  }
+
   /// Reports a fault first, then amendments, and only then further cases. So once every case of the
   /// batch has been reported, all bad news has been too.
   Batch report_at_end(const Batch& cases, const ProcessLog& log, const os::Ending& ending) {
@@ -166,14 +176,8 @@ class BatchRunner {
                    judge_.outcome(member.id, log, ending, output->found).verdict == Verdict::Failed;
       if (has_the_ending) of_last_case = output;
     }
-    // A failed case explains an exit code after the framework's end, but not a crash or a hang.
-    // It also explains whatever becomes of the cases after it.
-    const bool has_exited = log.is_complete() && std::holds_alternative<os::Exited>(ending);
-    const bool is_explained =
-        (log.spoilt_from() &&
-         (!log.is_complete() || !std::holds_alternative<os::Signalled>(ending))) ||
-        (any_failed && (of_last_case != nullptr || has_exited));
-    if (batch_.size() > 1 && !judged.empty() && !is_explained) {
+    if (batch_.size() > 1 && !judged.empty() &&
+        !is_explained(log, ending, any_failed, of_last_case != nullptr)) {
       if (const auto fault = judge_.stray_fault(log, ending, of_last_case))
         listener_.on_fault(*fault);
     }

@@ -21,7 +21,7 @@ Recorder::Recorder(const Job& test) : test_(test.name) {
   if (!journal_) return;
   const std::string folder = os::variable(test.recording->folder_variable()).value_or(".");
   identities_.emplace(folder);
-  keys_.emplace(folder, *journal_);
+  keys_.emplace(folder, os::variable(test.recording->source_variable()).value_or(""), *journal_);
   may_repeat_ = os::variable(test.recording->repeats_variable()).has_value();
 }
 

@@ -75,7 +75,8 @@ class SequenceRunner {
     worker.reset();
     // One bad start may be chance. After two, trying again for each case would only waste time.
     if (failed != nullptr && !failed_before) return report(*failed);
-    while (next_shares_worker_with(first)) failed == nullptr ? run_alone() : report(*failed);
+    const Outcome untried = failure("its worker has twice failed to start, as for " + first.name);
+    while (next_shares_worker_with(first)) failed == nullptr ? run_alone() : report(untried);
   }
 
   void feed(Worker& worker, const Job& first) {

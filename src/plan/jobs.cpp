@@ -210,13 +210,13 @@ Job standalone_job(const Plan& plan, const Manifest& manifest, const Case& curre
 
 size_t batch_limit(const Plan& plan, const Case& current) {
   const Matrix& matrix = current.matrix();
-  if (!matrix.harness && matrix.batch == 1) return 1;
-  // An expected failure needs a process's own ending, and ranks each report on their own.
   const Options& options = current.options();
+  if (!matrix.harness && !(matrix.has_batches() && options.batch > 1U)) return 1;
+  // An expected failure needs a process's own ending, and ranks each report on their own.
   if (options.ranks || options.expected_exit || xfail_rule(current) != nullptr) return 1;
   // What a set-up leaves running must outlive it.
   if (!matrix.harness && options.serves_fixture()) return 1;
-  return plan.settings.batch.value_or(matrix.batch);
+  return plan.settings.batch.value_or(options.batch.value_or(1));
 }
 
 size_t worker_arguments_of(const Plan& plan, const Case& current, const Job& job) {

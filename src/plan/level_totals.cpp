@@ -37,7 +37,7 @@ std::vector<LevelTotals> level_totals(const Plan& plan) {
       for (size_t level = 0; level < levels.size(); ++level) {
         if ((planned.levels & level_bit(level)) == 0) continue;
         ++levels[level].cases;
-        levels[level].seconds += planned.cost;
+        levels[level].seconds += planned.is_reused ? 0 : planned.cost;
       }
     }
   }

@@ -21,7 +21,7 @@ PlannedTree::PlannedTree(TreeLocation location, const Settings& settings)
   plan_ = plan_for(machine, settings);
 }
 
-PlannedTree::PlannedTree(TreeLocation location, const Overrides& overrides)
+PlannedTree::PlannedTree(const TreeLocation& location, const Overrides& overrides)
     : PlannedTree(location,
                   with_scheduled_shard(gather_planning_settings(location.manifest, overrides))) {
   plain_run_.invocation.filtering = Invocation::Filtering::None;

@@ -17,7 +17,7 @@ class PlannedTree {
   PlannedTree& operator=(const PlannedTree&) = delete;
 
   /// Plans as a `ctest` without filters would there.
-  PlannedTree(TreeLocation location, const Overrides& overrides);
+  PlannedTree(const TreeLocation& location, const Overrides& overrides);
 
   const Manifest& manifest() const { return location_.manifest; }
   const Plan& plan() const { return plan_; }
@@ -34,6 +34,10 @@ class PlannedTree {
 
   /// Adds the cases that the selection reuses to a start's journal.
   void record_reuse(const Selection& selection, const std::string& journal);
+
+  std::optional<std::string> commonest_doubt() const {
+    return reuser_ ? reuser_->commonest_doubt() : std::nullopt;
+  }
 
   /// With `REUSE`, says whether a case that a level takes is reused, and if not why.
   std::optional<std::string> explain_reuse(FoundCase found);

@@ -85,6 +85,7 @@ class Registrar {
              request.folder},
         tell_(tell),
         resource_spec_(request.resource_spec) {
+    run_.source_dir = manifest_.source_dir;
     observe_ctest(run_);
     second_.emplace(run_, manifest_.source_dir);
   }
@@ -197,7 +198,7 @@ class Registrar {
     Filters own = filters();
     if (tree.needs_fitting() && !FailedLog::find(run_)) {
       tree.fit(run_, own, journal_ ? std::optional(journal_->id()) : std::nullopt);
-      tell_all(fitting_notices(tree.plan()));
+      tell_all(fitting_notices(tree.plan(), tree.commonest_doubt()));
     }
     remove_old_job_lists(run_.folder);
     Lineup lineup = line_up(tree.plan(), tree.manifest(), run_, own);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/number.h"
 #include "journal/writer.h"
 #include "os/environment.h"
 #include "plan/demand.h"
@@ -21,7 +22,8 @@ FoundJournals journals_to_reuse(const Strings& typed, const Manifest& manifest) 
     });
     if (!found || !os::is_readable(*found)) {
       throw Error(cat(path, found ? " cannot be read" : " does not exist"),
-                  "name the results of an earlier run; if there is none yet, make an empty folder");
+                  "name the results of earlier runs, with ';' between them; if there are none yet, "
+                  "make an empty folder");
     }
     paths.push_back(*found);
   }
@@ -70,7 +72,9 @@ EarlierResults read_earlier_results(const Settings& settings, const Manifest& ma
     return earlier;
   } catch (const Error& error) {
     throw Error("GPU_SHARDING_REUSE: " + error.message,
-                error.hint.empty() ? "copy the results again, or remove that file" : error.hint);
+                error.hint.empty() ? "name results that ctest wrote, unchanged; if one file is "
+                                     "damaged, the others work without it"
+                                   : error.hint);
   }
 }
 
@@ -80,7 +84,7 @@ Reuser::Reuser(const Plan& plan, const Manifest& manifest, const CTestRun& run,
                const std::optional<std::string>& start)
     : plan_(plan),
       jobs_(plan, manifest, run),
-      keys_(run.folder, ""),
+      keys_(run.folder, manifest.source_dir, ""),
       identities_(run.folder),
       earlier_(read_earlier_results(plan.settings, manifest, start)) {}
 
@@ -114,6 +118,7 @@ std::variant<Reuser::Pass, Doubt> Reuser::weigh(const Case& current, const CaseP
 }
 
 void Reuser::mark(Plan& plan, const CaseNumbers& cases) {
+  constexpr size_t kMostReasons = 1000;  // A reason can name a file of just one case.
   passes_.assign(cases.size(), {});
   for (size_t matrix = 0; matrix < cases.size(); ++matrix) {
     MatrixPlan& part = plan.matrices[matrix];
@@ -124,10 +129,25 @@ void Reuser::mark(Plan& plan, const CaseNumbers& cases) {
       current.bind(planned.group);
       auto weighed = weigh(current, planned);
       planned.is_reused = std::holds_alternative<Pass>(weighed);
-      if (planned.is_reused)
+      if (planned.is_reused) {
         passes_[matrix].emplace_back(number, std::get<Pass>(std::move(weighed)));
+      } else if (const std::string& reason = std::get<Doubt>(weighed).reason;
+                 doubts_.size() < kMostReasons || doubts_.count(reason) != 0) {
+        auto& [count, first] = doubts_[reason];
+        if (count++ == 0) first = current.name();
+      }
     }
   }
+}
+
+std::optional<std::string> Reuser::commonest_doubt() const {
+  const auto most = std::max_element(
+      doubts_.begin(), doubts_.end(),
+      [](const auto& a, const auto& b) { return a.second.first < b.second.first; });
+  if (most == doubts_.end()) return std::nullopt;
+  const auto& [count, first] = most->second;
+  return cat("not reusing ", first, count > 1 ? cat(" and ", with_commas(count - 1), " more") : "",
+             ", because ", most->first);
 }
 
 std::string Reuser::explain(const Case& current, const CasePlan& planned) {

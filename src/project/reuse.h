@@ -18,6 +18,9 @@ class Reuser {
   /// Marks those of the cases that need not run again. `plan` is the one that this was made for.
   void mark(Plan& plan, const CaseNumbers& cases);
 
+  /// Returns a sentence on the reason that has kept most cases from being marked, if any has.
+  std::optional<std::string> commonest_doubt() const;
+
   /// Returns words that say whether the case may be reused, and if not why.
   std::string explain(const Case& current, const CasePlan& planned);
 
@@ -38,6 +41,8 @@ class Reuser {
   KeyMaker keys_;
   ProgramIdentities identities_;
   EarlierResults earlier_;
+  /// By reason, how many cases are not reused, and the first of them.
+  std::map<std::string, std::pair<size_t, std::string>> doubts_;
   /// They get the plan's fingerprint last, because that depends on what is reused.
   std::map<Strings, std::shared_ptr<Circumstances>> circumstances_;
   std::vector<std::deque<std::pair<CaseNumber, Pass>>> passes_;  ///< By matrix, and in order.

@@ -53,6 +53,7 @@ Strings empty_budgets(const Plan& plan) {
     LevelSet taken = 0;
     for (const CasePlan& planned : part.cases) {
       pooled |= planned.pools;
+      if (planned.cut) taken |= planned.pools;
       taken |= planned.levels;
     }
     // A group's share need not reach each member.
@@ -106,6 +107,13 @@ Strings plan_notices(const Plan& plan) {
   if (plan.settings.timings && !has_a_timed_case(plan, *plan.settings.timings))
     lines.emplace_back(
         "GPU_SHARDING_TIMINGS has none of the cases; 'merge --timings' brings it up to date");
+  Strings unasked;
+  for (const MatrixPlan& part : plan.matrices) {
+    if (plan.settings.where && !part.matrix->where) unasked.push_back(part.matrix->name);
+  }
+  if (!unasked.empty())
+    lines.push_back("GPU_SHARDING_WHERE leaves out what lacks one of its names: " +
+                    join(shortened(unasked, 4), ", "));
   if (!plan.settings.deselect && plan.case_count() > kMostCasesShown) {
     lines.push_back(
         cat("more than ", with_commas(kMostCasesShown),
@@ -173,7 +181,7 @@ Strings coverage_lines(const Plan& plan) {
   return lines;
 }
 
-Strings fitting_notices(const Plan& plan) {
+Strings fitting_notices(const Plan& plan, const std::optional<std::string>& doubt) {
   const Settings& settings = plan.settings;
   size_t reused = 0;
   size_t due = 0;
@@ -187,13 +195,13 @@ Strings fitting_notices(const Plan& plan) {
   }
   const char* const scope = settings.sharding.count > 1 ? " of all shards" : "";
   Strings lines;
-  if (reused > 0 && due == 0) {
+  if (!settings.reuse.empty()) {
     lines.push_back(
-        cat("all ", count_of(reused, "case"), scope, " are reused, so none has to run"));
-  } else if (!settings.reuse.empty()) {
-    lines.push_back(cat(with_commas(reused), " of ", count_of(reused + due, "case"), scope,
-                        " are reused; 'gpu-sharding explain' says why a case is not"));
+        reused > 0 && due == 0
+            ? cat("reusing all ", count_of(reused, "case"), scope, ", so nothing has to run")
+            : cat("reusing ", with_commas(reused), " of ", count_of(reused + due, "case"), scope));
   }
+  if (doubt) lines.push_back(printable(*doubt));
   if (settings.budget) {
     const size_t devices = std::max<size_t>(plan.machine.devices.size(), 1);
     lines.push_back(cat(with_commas(due - cut), " of ", count_of(due, "case"), scope,

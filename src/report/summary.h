@@ -15,7 +15,8 @@ Strings coverage_lines(const Plan& plan);
 /// starts.
 Strings notices(const Plan& plan);
 
-/// Returns what `REUSE` and `BUDGET` have made of a plan that was fitted to a run.
-Strings fitting_notices(const Plan& plan);
+/// Returns what `REUSE` and `BUDGET` have made of a plan that was fitted to a run. `doubt` tells
+/// why cases are not reused.
+Strings fitting_notices(const Plan& plan, const std::optional<std::string>& doubt);
 
 }  // namespace gpu_sharding

@@ -8,6 +8,11 @@ namespace {
 struct DeviceRecord {
   bool has_passed = false;
   std::vector<const MergedCase*> cases;  ///< They are all there only if it has passed none.
+
+  void add(const MergedCase& entry, bool is_pass) {
+    has_passed = has_passed || is_pass;
+    if (!has_passed) cases.push_back(&entry);
+  }
 };
 
 /// A host, a device's entry in the visibility variable, and a start or `kEveryStart`. Under
@@ -31,11 +36,8 @@ std::vector<FailedCheck> find_bad_devices(const Lane& lane) {
     passed += has_passed ? 1 : 0;
     if (!has_passed) not_passed.insert(&entry);
     for (const std::string& id : split(attempt->visible().value_or(""), ',')) {
-      for (const JournalHeader* start : {kEveryStart, attempt->start.get()}) {
-        DeviceRecord& record = devices[{attempt->start->host, id, start}];
-        record.has_passed = record.has_passed || has_passed;
-        if (!record.has_passed) record.cases.push_back(&entry);
-      }
+      for (const JournalHeader* start : {kEveryStart, attempt->start.get()})
+        devices[{attempt->start->host, id, start}].add(entry, has_passed);
     }
   }
   // One dead device must not vouch for another.

@@ -40,7 +40,7 @@ double parse_duration(const std::string& text) {
     if (strip_suffix(number, unit) && parse_float(trim(number)) > 0)
       return std::min(parse_float(trim(number)).value_or(0), 1e12) * seconds;
   }
-  throw Error("not a time", "write one such as 90s, 15min or 2h");
+  throw Error("not a positive time", "write one such as 90s, 15min or 2h");
 }
 
 Strings parse_paths(const std::string& text) {

@@ -168,6 +168,20 @@ class Project:
     def ctest(self, *arguments, within=".", **env):
         return self.run("ctest", "--test-dir", self.build / within, *arguments, **env)
 
+    def dashboard(self, include, **env):
+        """Runs the tests whose names match, by a dashboard script."""
+        script = self.folder / "dashboard.cmake"
+        script.write_text(f"""
+            set(CTEST_SOURCE_DIRECTORY "{self.source}")
+            set(CTEST_BINARY_DIRECTORY "{self.build}")
+            ctest_start(Experimental)
+            ctest_test(INCLUDE "{include}" RETURN_VALUE failed)
+            if(failed)
+              message(FATAL_ERROR "a test has failed")
+            endif()
+        """)
+        return self.run("ctest", "-S", script, **env)
+
     def tool(self, *arguments, **env):
         return self.run(self.build / "gpu-sharding/bin/gpu-sharding", *arguments, **env)
 

@@ -43,6 +43,8 @@ def test_where_narrows_a_sample_and_does_not_draw_another(project):
     project.configure(SUITE + "gpu_sharding_level(gemm L0 RATIO 0.3)")
     usual = project.enabled("-L", "L0")
     assert project.enabled("-L", "L0", where="m == 2") == {n for n in usual if "m=2" in n}
+    said = project.ctest(where="m == 2 and tile == 8 and dtype == 'f8'", seed=3).ok().stderr
+    assert said == "GpuSharding: GPU_SHARDING_WHERE leaves out what lacks one of its names: scan\n"
 
 
 @pytest.mark.parametrize(
@@ -50,16 +52,18 @@ def test_where_narrows_a_sample_and_does_not_draw_another(project):
     [
         ({"where": "dtpye == 'f8'"}, "did you mean 'dtype'"),
         ({"where": "m == 1 and dtype == f8"}, "write it in quotes"),
+        ({"where": "m == 1 or i == 1"}, "no one matrix has all"),
         ({"where": "m =="}, "GPU_SHARDING_WHERE"),
         ({"where": "m < 'x'"}, "GPU_SHARDING_WHERE"),
-        ({"where": "m == 9"}, "29 left out by GPU_SHARDING_WHERE"),
+        ({"where": "m == 9"}, "30 left out by GPU_SHARDING_WHERE"),
         ({"budget": "soon"}, "90s, 15min or 2h"),
-        ({"budget": "0s"}, "not a time"),
+        ({"budget": "0s"}, "not a positive time"),
         ({"budget": "5s"}, "no GPU case fits into 5 s"),
     ],
 )
 def test_a_setting_that_is_wrong_or_leaves_nothing_fails(project, setting, message):
-    project.configure(SUITE)
+    other = "gpu_sharding_add_matrix(a COST 10 COMMAND true {i})\ngpu_sharding_param(a i VALUES 1)"
+    project.configure(SUITE + other)
     project.ctest("--output-on-failure", **setting).failed(message)
     project.merge().failed()
 
@@ -96,7 +100,12 @@ def test_a_budget_is_for_each_shard_on_its_devices(project):
 
 @pytest.mark.parametrize(
     "option, count",
-    [("GPUS 2", 3), ("PERCENT 50", 12), ("PROPERTIES RUN_SERIAL ON", 3), ("PROPERTIES RESOURCE_LOCK x", 3)],
+    [
+        ("GPUS 2", 3),
+        ("PERCENT 50", 12),
+        ("PROPERTIES RUN_SERIAL ON", 3),
+        ("PROPERTIES RESOURCE_LOCK x", 3),
+    ],
 )
 def test_a_budget_knows_how_cases_share_the_devices(project, option, count):
     project.env["FAKE_NVIDIA"] = nvidia(H100, H100)

@@ -82,10 +82,12 @@ def why(project, case, **env):
 def test_a_run_in_which_all_is_reused_is_green_and_a_third_reuses_from_it(project):
     first_run(project)
     for name in ("second", "third"):
-        assert "all 6 cases are reused" in project.ctest("-L", "L0", "--no-tests=error").ok().text
+        assert "reusing all 6 cases" in project.ctest("-L", "L0", "--no-tests=error").ok().text
         assert ran(project) == []
         assert "Reused: all 6 cases" in project.merge().ok().stdout
-        assert {(c["verdict"], c["reused"]) for c in project.merged()["cases"]} == {("passed", True)}
+        assert {(c["verdict"], c["reused"]) for c in project.merged()["cases"]} == {
+            ("passed", True)
+        }
         keep(project, name)
     assert {(t.disabled, *t.labels) for t in project.registered().values()} == {
         (True, "skip_reused")
@@ -100,7 +102,7 @@ def test_a_changed_constant_runs_only_that_program_again(project):
     build(project, MATRICES, "-Dtwo_digit=1")
     assert "its program" in why(project, "b/i=1")
     assert why(project, "a/i=1").startswith("yes")
-    project.ctest().ok()
+    assert "not reusing b/i=1 and 2 more, because this has changed" in project.ctest().ok().text
     assert ran(project) == ["b1", "b2", "b3"]
     assert [case["reused"] for case in project.merged()["cases"]] == [True] * 3 + [False] * 3
     project.merge().ok()
@@ -221,7 +223,7 @@ def test_a_pass_is_stale_if_its_program_is_replaced_during_the_run(project):
 def test_missing_or_damaged_results_are_an_error_and_an_empty_folder_is_not(project):
     build(project).ctest(reuse="nowhere").failed("nowhere does not exist", "an empty folder")
     (project.folder / "empty").mkdir()
-    assert "0 of 6 cases are reused" in project.ctest(reuse="empty").ok().text
+    assert "reusing 0 of 6 cases" in project.ctest(reuse="empty").ok().text
     keep(project)
     *_, journal = sorted((project.folder / "earlier").iterdir())
     text = journal.read_text()
@@ -324,22 +326,10 @@ def test_no_case_of_a_process_that_ended_badly_is_reused(project, last):
 
 def test_a_dashboard_script_reuses_only_what_it_selects(project):
     first_run(project)
-    script = project.write(
-        "script.cmake",
-        f"""
-        set(CTEST_SOURCE_DIRECTORY "{project.source}")
-        set(CTEST_BINARY_DIRECTORY "{project.build}")
-        ctest_start(Experimental)
-        ctest_test(INCLUDE "$ENV{{WANTED}}" RETURN_VALUE failed)
-        if(failed)
-          message(FATAL_ERROR "failed")
-        endif()
-        """,
-    )
-    project.run("ctest", "-S", script, WANTED="^a/").ok()
+    project.dashboard("^a/").ok()
     assert ran(project) == []
     assert "Reused: all 3 cases" in project.merge().ok().stdout
-    project.run("ctest", "-S", script, WANTED="nothing").failed()
+    project.dashboard("nothing").failed()
 
 
 @pytest.mark.slow

@@ -26,7 +26,9 @@ def declare(project, actions, options="BATCH 100", rules="", program=WORKER):
 def served(project):
     """The process, the devices and the arguments of each case that began."""
     lines = [line.split() for line in (project.folder / "log").read_text().splitlines()]
-    return [(pid, gpu, [bytes.fromhex(w[1:]).decode() for w in words]) for pid, gpu, *words in lines]
+    return [
+        (pid, gpu, [bytes.fromhex(w[1:]).decode() for w in words]) for pid, gpu, *words in lines
+    ]
 
 
 def process_sizes(project):
@@ -76,6 +78,19 @@ def test_a_process_runs_at_most_a_batch_and_the_setting_overrules_that(project):
     assert len(project.ctest(batch=1).ok().verdicts) == 5
 
 
+@pytest.mark.parametrize(
+    "rule, sizes",
+    [
+        ("gpu_sharding_defaults(BATCH 9)\ngpu_sharding_add_test(NAME t COMMAND true)", [4]),
+        ('gpu_sharding_set(m WHEN "i > 0" BATCH 9)', [1, 3]),
+    ],
+)
+def test_batch_is_an_option_like_the_others(project, rule, sizes):
+    declare(project, "pass " * 4, "", rule)
+    project.ctest().ok()
+    assert sorted(process_sizes(project)) == sizes
+
+
 def test_each_case_has_its_own_output_patterns_and_time_limit(project):
     rules = """
         gpu_sharding_set(m WHEN "i in (0, 1)" PASS_MATCH right)
@@ -103,10 +118,12 @@ def test_arguments_arrive_unchanged(project):
     texts = ["", "a b", "two\nlines", "back\\nslash\\", "case 1 0", "x" * 100_000, "é'\"$;"]
     project.env["WORKER_LOG"] = project.folder / "log"
     words = " ".join(bracket(text) for text in texts)
-    project.configure(f"""
+    project.configure(
+        f"""
         gpu_sharding_add_matrix(m BATCH 9 COMMAND "{WORKER}" pass {{i}} {words})
         gpu_sharding_param(m i VALUES 1 2)
-    """.replace("\n        ", "\n"))
+    """.replace("\n        ", "\n")
+    )
     project.ctest().ok()
     assert [words for _, _, words in served(project)] == [["pass", i, *texts] for i in "12"]
     assert process_sizes(project) == [2]
@@ -200,19 +217,10 @@ def test_a_batch_that_was_listed_can_be_run_by_its_name_and_rerun(project):
 
 def test_a_dashboard_script_gets_batches_only_if_it_asks_for_them(project):
     declare(project, "pass fail pass")
-    script = project.write(
-        "script.cmake",
-        f"""
-        set(CTEST_SOURCE_DIRECTORY "{project.source}")
-        set(CTEST_BINARY_DIRECTORY "{project.build}")
-        ctest_start(Experimental)
-        ctest_test(INCLUDE "$ENV{{WANTED}}")
-        """,
-    )
-    assert "GPU_SHARDING_BATCH=" in project.run("ctest", "-S", script, WANTED="i=[12]").text
+    assert "GPU_SHARDING_BATCH=" in project.dashboard("i=[12]").text
     assert letters(project) == "fp"
     (project.folder / "log").unlink()
-    project.run("ctest", "-S", script, WANTED=".", batch=9)
+    project.dashboard(".", batch=9)
     assert process_sizes(project) == [2, 1]
 
 
