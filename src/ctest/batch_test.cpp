@@ -8,6 +8,8 @@
 namespace gpu_sharding {
 namespace {
 
+constexpr double kLongestCTestTimeout = 1e7;
+
 std::string batch_file(const std::string& folder, const std::string& name) {
   return cat(folder, "/batches/", hash_text(name) / 2);
 }
@@ -22,14 +24,16 @@ std::string batch_name(const Batch& batch) {
 
 double limit_in_batch(const Job& job, const CTestRun& run) {
   constexpr double kUsualTimeoutSeconds = 1500;  // `include(CTest)` gives a test this limit.
-  return job.timeout.value_or(run.invocation.timeout.value_or(kUsualTimeoutSeconds));
+  if (job.timeout) return *job.timeout;
+  if (run.invocation.timeout > 0) return *run.invocation.timeout;
+  if (run.configured_timeout > 0) return *run.configured_timeout;
+  return run.invocation.timeout || run.configured_timeout ? kLongestCTestTimeout : kUsualTimeoutSeconds;
 }
 
 void seal_test(Test& test, Job job, const Batch& batch, const std::optional<std::string>& list,
                double limits, const CTestRun& run) {
   // CTest's own limit is only a backstop: the launcher must have time to stop the case and say so.
   constexpr double kTimeoutGraceSeconds = 30;
-  constexpr double kLongestCTestTimeout = 1e7;
   job.name = test.name = batch_name(batch);
   if (batch.size() > 1) {
     const std::string file = batch_file(run.folder, job.name);

@@ -230,7 +230,7 @@ void Batcher::cut_to_names(Filters& filters) {
     const Members passing = passing_of(members);
     if (passing.empty()) {
       if (name_passes && !start_passes) group->batches.push_back(members);
-    } else if (name_passes) {
+    } else if (name_passes && !run_.invocation.unites_filters) {
       group->batches.push_back(passing);
     } else {
       for (const Member& member : passing) group->batches.push_back({member});

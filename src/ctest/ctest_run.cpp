@@ -20,6 +20,15 @@ bool names_a_stream(const std::string& argument, const std::string& directory) {
   return !os::real_path(path).empty() && !os::is_file(path) && !os::is_folder(path);
 }
 
+/// Returns the time limit that `include(CTest)` has written down for tests without their own.
+std::optional<double> configured_timeout(const std::string& directory) {
+  const auto text = os::read_file_if_readable(directory + "/DartConfiguration.tcl");
+  for (const std::string& line : split(text.value_or(""), '\n')) {
+    if (std::string_view rest = line; strip_prefix(rest, "TimeOut:")) return parse_float(trim(rest));
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void observe_ctest(CTestRun& run) {
@@ -36,6 +45,8 @@ void observe_ctest(CTestRun& run) {
   } else if (!run.started_there) {
     invocation.filtering = Invocation::Filtering::Unknowable;
   }
+
+  run.configured_timeout = configured_timeout(run.start_directory);
 
   for (const std::string& argument : invocation.filter_arguments) {
     if (names_a_stream(argument, run.start_directory))

@@ -14,7 +14,6 @@ struct CTestRun {
   std::string folder;  ///< The build tree's `gpu-sharding` folder.
 
   int process = 0;
-  std::string source_dir = {};
   std::string start_directory = {};  ///< It has CTest's `Testing` folder.
   bool checks_memory = false;
   /// Whether CTest has read our line in `CTestCustom.cmake`, and so will run the closing check.
@@ -37,6 +36,8 @@ struct CTestRun {
   std::string muting = {};
   /// CTest's `PATH`, if the project has scripts that may change it.
   std::optional<std::string> search_path = {};
+  std::string source_dir = {};  ///< The top one.
+  std::optional<double> configured_timeout = {};
 
   std::string logs() const { return start_directory + "/Testing/Temporary"; }
 };

@@ -72,7 +72,8 @@ class InvocationReader {
     has_unknown_argument_ = has_unknown_argument_ || follows_unknown_;
     if (is_one_of(option, "-S --script --script-new-process")) result_.is_script = true;
     if (result_.is_script) widen_to(Filtering::Unknowable);
-    if (option == "--preset") result_.uses_preset = true;
+    if (option == "--preset") result_.preset = value;
+    if (is_one_of(option, "-U --union")) result_.unites_filters = true;
     if (is_one_of(option, "-I --tests-information")) result_.positions = value;
     // Some releases of CTest ignore an option whose value follows `=`.
     if (is_one_of(option, "-R --tests-regex"))
@@ -99,6 +100,8 @@ class InvocationReader {
     if (option == "--no-tests" && value == "error") result_.no_tests = Invocation::NoTests::Error;
     if (option == "--no-tests" && value == "ignore") result_.no_tests = Invocation::NoTests::Ignore;
     if (is_one_of(option, "--repeat --repeat-until-fail")) result_.repeats = true;
+    if (option == "--repeat-until-fail" || (option == "--repeat" && starts_with(value, "until-fail")))
+      result_.seeks_failure = true;
     if (is_one_of(option, "-N --print-labels --show-only")) result_.only_lists = true;
     if (option == "--show-only" && starts_with(value, "json")) result_.lists_as_json = true;
     // A variable can change what a dashboard's steps select.

@@ -32,15 +32,17 @@ struct Invocation {
   std::optional<std::string> resource_spec;
   NoTests no_tests = NoTests::Default;
   bool is_script = false;
-  bool uses_preset = false;
+  std::optional<std::string> preset;
   bool names_test_dir = false;
   bool only_lists = false;
   bool lists_as_json = false;
   bool reruns_failed = false;
   bool resumes = false;
   bool repeats = false;
+  bool seeks_failure = false;  ///< It repeats tests until they fail.
   bool has_stop_time = false;
-  std::optional<double> timeout;
+  bool unites_filters = false;  ///< A test may be selected by its name or else by its position.
+  std::optional<double> timeout;  ///< For tests without their own.
 
   /// Says whether the filters may ask for a batch by its own name, as far as the command line
   /// tells.

@@ -31,7 +31,7 @@ JobMaker::JobMaker(const Plan& plan, const Manifest& manifest, const CTestRun& r
       run_(run),
       variable_(journal_variable(run)),
       programs_(manifest),
-      entangled_(entangled_names(plan)) {
+      entangled_(entangled_names(plan, manifest)) {
   // Devices that are only named or assumed need not be those on which the cases run.
   const bool is_probed = plan.machine.basis == Machine::Basis::Found && !plan.settings.device;
   const std::pair real(hash_text(is_probed ? "" : os::kernel_device_models()),
@@ -87,7 +87,7 @@ std::optional<Doubt> JobMaker::doubt_about(const Case& current, const Job& job) 
 
 KeyRecipe JobMaker::recipe_of(const Case& current, const Job& job) const {
   KeyRecipe recipe{
-      options_hash(current, job), 0, 0, program_word_of(current), !plan_.settings.wrapper.empty(),
+      options_hash(current, job), 0, 0, program_word_of(current),
       inputs_of(current)};
   // A host case may load the driver too, and a test with GPUs of its own may use any.
   const auto& groups = plan_.machine.groups;

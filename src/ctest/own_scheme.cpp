@@ -60,7 +60,7 @@ std::optional<std::string> why_meaning_differs(const std::string& path, const Ma
 /// name one.
 bool may_name_a_spec(const Manifest& manifest, const CTestRun& run) {
   Strings files;
-  if (run.invocation.uses_preset)
+  if (run.invocation.preset)
     files = {manifest.source_dir + "/CMakePresets.json",
              manifest.source_dir + "/CMakeUserPresets.json"};
   for (const std::string& argument :

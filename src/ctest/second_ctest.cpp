@@ -4,6 +4,7 @@
 
 #include "base/cmake_code.h"
 #include "ctest/log.h"
+#include "ctest/presets.h"
 #include "ctest/stand_ins.h"
 #include "os/environment.h"
 #include "os/inspection.h"
@@ -62,7 +63,7 @@ class LogKeeper {
 }  // namespace
 
 SecondCTest::SecondCTest(const CTestRun& run, const std::string& source_dir) : run_(run) {
-  if (!run.invocation.uses_preset) directories_.push_back(run.start_directory);
+  if (!run.invocation.preset) directories_.push_back(run.start_directory);
   for (const auto& directory :
        {os::variable("PWD"), std::optional(source_dir), os::directory_of_parent_of(run.process)}) {
     if (directory && !has(directories_, *directory)) directories_.push_back(*directory);
@@ -80,14 +81,14 @@ std::optional<os::Captured> SecondCTest::start(const os::TemporaryFolder& scratc
   Strings& words = command.arguments;
   // A preset may name these files, which are the first CTest's to write.
   words.insert(words.end(), {"-O", scratch.path() + "/log"});
-  if (invocation.uses_preset)
+  if (invocation.preset)
     words.insert(words.end(), {"--output-junit", scratch.path() + "/xml"});
   if (run_.foreign_custom_file) {
     write_detour(scratch.path(), run_.start_directory, *run_.foreign_custom_file);
     // A preset names its directory in a way that only --overwrite overrules.
     words.insert(words.end(),
                  {"--test-dir", scratch.path(), "--overwrite", "BuildDirectory=" + scratch.path()});
-  } else if (!invocation.uses_preset || invocation.names_test_dir) {
+  } else if (!invocation.preset || invocation.names_test_dir) {
     words.insert(words.end(), {"--test-dir", run_.start_directory});
   }
   if (!run_.configuration.empty()) words.insert(words.end(), {"-C", run_.configuration});
@@ -127,6 +128,8 @@ std::vector<ListedTest> SecondCTest::ask(const Question& question) {
 
 void SecondCTest::read_preset_into(Invocation& invocation) {
   ask({{}, Question::Scope::EachAlone});
+  read_preset_files(invocation, directories_[0]);
+  if (invocation.only_lists) return;
   // An outer tree's tests come before ours, and so would run.
   if (!run_.started_there) return;
   const os::TemporaryFolder scratch;

@@ -176,10 +176,6 @@ class CaseSelector {
 
 }  // namespace
 
-bool lacks_device(const CasePlan& planned) {
-  return planned.barred == Skip::Arch || planned.barred == Skip::Resources;
-}
-
 size_t Selection::count_cases_to_run(bool all) const {
   size_t count = 0;
   for (const MatrixSelection& matrix : matrices) {

@@ -55,8 +55,6 @@ struct Selection {
   Strings shard_labels() const;
 };
 
-bool lacks_device(const CasePlan& planned);
-
 /// Selects what the plan and CTest's filters both ask for.
 Selection select_cases(const Plan& plan, Filters& filters);
 

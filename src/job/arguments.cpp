@@ -136,11 +136,11 @@ class JobReader {
   bool read_key_option(std::optional<KeyRecipe>& key) {
     if (is("--key=")) {
       Strings parts = split(rest_, ',');
-      parts.resize(5);
+      parts.resize(4);
       const auto part = [&](size_t at) {
         return static_cast<uint64_t>(parse_integer(parts[at]).value_or(0));
       };
-      key = KeyRecipe{part(0), part(1), part(2), part(3), part(4) != 0};
+      key = KeyRecipe{part(0), part(1), part(2), part(3)};
     } else if (key && is("--input=")) {
       key->inputs.emplace_back(rest_);
     } else if (key && is("--key-variable=")) {
@@ -267,7 +267,7 @@ void add_recording_options(Strings& out, const Recording& recording) {
   const auto& key = recording.key;
   if (!key) return;
   out.push_back(cat("--key=", key->options, ",", key->device, ",", key->driver, ",",
-                    key->program_word, key->has_wrapper ? ",1" : ""));
+                    key->program_word));
   add_each(out, "--input=", key->inputs);
   add_each(out, "--key-variable=", key->variables);
 }

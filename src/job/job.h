@@ -102,7 +102,6 @@ struct KeyRecipe {
   uint64_t device = 0;
   uint64_t driver = 0;
   size_t program_word = 0;  ///< The words before it are the wrapper and the emulator.
-  bool has_wrapper = false;
   Strings inputs = {};     ///< The paths are absolute.
   Strings variables = {};  ///< The names of those that CTest changes for the case.
 };

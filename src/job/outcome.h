@@ -18,6 +18,9 @@ constexpr int kSkipExitCode = 77;
 /// Returns the exit code that tells CTest the verdict.
 int exit_code_for(Verdict verdict);
 
+/// What happens to a process that several cases share. Its cases are reported in between.
+enum class SharedProcess { Begins, EndsWell, EndsBadly };
+
 /// A verdict, with what a reader needs to understand it.
 struct Outcome {
   Verdict verdict = Verdict::Failed;

@@ -180,6 +180,8 @@ Journal JournalReader::read(const JournalFile& file, const LineSource& lines) {
       attempts.add(std::move(*attempt));
     } else if (auto* fault = std::get_if<Fault>(&record)) {
       journal.faults.push_back(std::move(*fault));
+    } else if (const auto* exit = std::get_if<CleanExit>(&record)) {
+      journal.clean_exits.push_back(exit->process);
     } else {
       journal.closing = std::move(std::get<Closing>(record));
     }
@@ -205,10 +207,13 @@ Journal JournalReader::read(const JournalFile& file) {
   return read(file, [&](const auto& take) { os::for_each_line(file.path, take); });
 }
 
-size_t count_records(const JournalFile& file) {
-  size_t lines = 0;
-  os::for_each_line(file.path, [&](std::string_view) { return ++lines > 0; });
-  return std::max<size_t>(lines, 2) - 2;
+size_t count_attempts(const JournalFile& file) {
+  size_t attempts = 0;
+  os::for_each_line(file.path, [&](std::string_view line) {
+    attempts += starts_with(line, R"({"name":)") ? 1U : 0U;
+    return true;
+  });
+  return attempts;
 }
 
 }  // namespace gpu_sharding

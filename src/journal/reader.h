@@ -49,6 +49,7 @@ struct Journal {
   std::vector<Fault> faults = {};
   Closing closing = {};
   Strings damage = {};  ///< Each message names the file and the line.
+  std::vector<int64_t> clean_exits = {};
 
   /// Returns an index of each case's last attempt so far. It refers to the journal.
   NameIndex last_attempts() const;
@@ -86,7 +87,7 @@ class JournalReader {
   Keys keys_;
 };
 
-/// Returns how many records a journal that is still being written has so far.
-size_t count_records(const JournalFile& file);
+/// Returns how many attempts a journal that is still being written has so far.
+size_t count_attempts(const JournalFile& file);
 
 }  // namespace gpu_sharding

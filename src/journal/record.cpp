@@ -19,6 +19,7 @@ Json::Object members_of(const Attempt& attempt) {
                        {"gpus", gpus}};
   if (!programs.empty()) json.emplace_back("programs", programs_to_json(programs));
   if (attempt.key) json.emplace_back("key", key_to_text(*attempt.key));
+  if (attempt.process != 0) json.emplace_back("process", attempt.process);
   if (attempt.is_reused) json.emplace_back("reused", true);
   if (outcome.verdict == Verdict::Xfailed) json.emplace_back("xfailed", true);
   if (!outcome.note.empty()) json.emplace_back("note", outcome.note);
@@ -36,6 +37,10 @@ Json::Object members_of(const Fault& fault) {
           {"cases", fault.cases},
           {"note", fault.note},
           {"at", fault.at}};
+}
+
+Json::Object members_of(const CleanExit& exit) {
+  return {{"record", "clean_exit"}, {"process", exit.process}};
 }
 
 Json::Object members_of(const Closing& closing) {
@@ -78,6 +83,7 @@ Attempt attempt_from_json(const Json& json, const JournalHeader& start) {
   outcome.output = json.find_string("output");
   attempt.command = json.find_string("command");
   if (const Json* key = json.find("key")) attempt.key = key_from_text(key->string());
+  if (const Json* process = json.find("process")) attempt.process = process->integer();
   attempt.is_reused = json.find("reused") != nullptr;
   if (json.find("provisional") != nullptr) attempt.stage = Attempt::Stage::Provisional;
   if (json.find("amends") != nullptr) attempt.stage = Attempt::Stage::Amending;
@@ -128,6 +134,7 @@ Record record_from_line(std::string_view line, const JournalHeader& start) {
   const auto kind = json.find_string("record");
   if (!kind) return attempt_from_json(json, start);
   if (kind == "closing") return closing_from_json(json, start);
+  if (kind == "clean_exit") return CleanExit{json.at("process").integer()};
   if (kind != "fault")
     throw Error(cat("a record of kind ", quote(*kind), " needs a later release"));
   return Fault{json.at("test").string(), json.at("cases").strings(), json.at("note").string(),

@@ -52,6 +52,7 @@ struct Attempt {
   bool is_reused = false;  ///< The case did not run, because it had passed with this key.
   /// The start of CTest that made the attempt. The reader sets it from the journal's first line.
   std::shared_ptr<const JournalHeader> start = {};
+  int64_t process = 0;  ///< A number for the process that it shared with other cases, if it did.
 
   const std::optional<std::string>& device() const { return circumstances->device; }
   const std::optional<std::string>& visible() const { return circumstances->visible; }
@@ -65,6 +66,12 @@ struct Fault {
   Strings cases;
   std::string note;
   double at = 0;  ///< Seconds since 1970. The process's cases began no later.
+};
+
+/// A shared process has ended well. A leak checker, for one, gives its verdict only then, so the
+/// passes of any other shared process are not reused.
+struct CleanExit {
+  int64_t process;
 };
 
 /// What became known when CTest had run its tests. An ordinary start has nothing to add, and so no
@@ -88,7 +95,7 @@ struct Closing {
   }
 };
 
-using Record = std::variant<Attempt, Fault, Closing>;
+using Record = std::variant<Attempt, Fault, CleanExit, Closing>;
 
 /// Returns the verdict that a journal has for this one. It calls an expected failure a skip.
 Verdict stored_verdict(Verdict verdict);

@@ -14,6 +14,11 @@ namespace {
 constexpr size_t kMostNamedFiles = 1000;
 constexpr uint64_t kMostNamedMebibytes = 256;
 
+/// Returns all that decides which libraries the command's program loads.
+std::string loading_of(const os::Command& command) {
+  return cat(command.arguments[0], "\n", command.directory, loader_choices(command.environment));
+}
+
 }  // namespace
 
 /// The files at or below `top`.
@@ -75,7 +80,8 @@ void Contents::keep(const std::string& name, const std::string& stamp,
   }
 }
 
-Strings Contents::libraries_of(const os::Command& command, const std::string& name) {
+Strings Contents::libraries_of(const os::Command& command) {
+  const std::string name = "libraries " + loading_of(command);
   const std::string& program = command.arguments[0];
   const std::string stamp = look_at(program).stamp + start_;
   if (const auto kept = start_.empty() ? std::nullopt : recall(name, stamp))
@@ -86,29 +92,47 @@ Strings Contents::libraries_of(const os::Command& command, const std::string& na
   return *libraries;
 }
 
+uint64_t Contents::of_code(const Strings& files) {
+  uint64_t hash = 0;
+  for (const std::string& file : files) {
+    const auto hash_it = [&] { return hash_files({file, true, {file}, look_at(file).size}, true); };
+    hash = scramble(hash ^ once("code " + file, hash_it));
+  }
+  return hash;
+}
+
 uint64_t Contents::of_program(const os::Command& command) {
-  const std::string name = cat("program ", command.arguments[0], "\n", command.directory,
-                               loader_choices(command.environment));
-  return once(name, [&] {
-    Strings files = libraries_of(command, name);
+  return once("program " + loading_of(command), [&] {
+    Strings files = libraries_of(command);
     files.push_back(command.arguments[0]);
-    uint64_t hash = 0;
-    for (const std::string& file : files) {
-      const auto hash_it = [&] {
-        return hash_files({file, true, {file}, look_at(file).size}, true);
-      };
-      hash = scramble(hash ^ once("code " + file, hash_it));
-    }
-    return hash;
+    return of_code(files);
   });
 }
 
-std::optional<uint64_t> Contents::of_path(const std::string& path, bool is_declared) {
+uint64_t Contents::of_libraries_in(const Walk& found, os::Command command) {
+  uint64_t hash = 0;
+  for (const std::string& path : found.paths) {
+    if (look_at(path).kind != os::PathFacts::Kind::File) continue;
+    const auto elf = os::is_executable(path) || contains(path, ".so") ? os::read_elf(path) : std::nullopt;
+    if (!elf || !elf->is_dynamic) continue;
+    command.arguments = {path};
+    try {
+      hash = scramble(hash ^ of_code(libraries_of(command)));
+    } catch (const Doubt&) {
+      // What names no loader may be code for a GPU, which is only data here.
+      if (elf->loader) throw;
+    }
+  }
+  return hash;
+}
+
+std::optional<uint64_t> Contents::of_path(const os::Command& command, bool is_declared) {
+  const std::string& path = command.arguments[0];
   if (look_at(path).kind == os::PathFacts::Kind::Missing) return std::nullopt;
-  return once(cat(is_declared ? "input " : "named ", path), [&] {
+  return once(cat(is_declared ? "input " : "named ", loading_of(command)), [&] {
     Walk found{path, is_declared};
     walk(found, path);
-    return hash_files(found, false);
+    return hash_files(found, false) ^ of_libraries_in(found, command);
   });
 }
 

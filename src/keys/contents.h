@@ -31,9 +31,10 @@ class Contents {
   /// Covers the program and the shared libraries that it loads, without their symbol tables.
   uint64_t of_program(const os::Command& command);
 
-  /// Covers a file, or all that lies below a folder. A path that leads nowhere has no hash. What
+  /// Covers the file that stands in the place of the command's program, or all that lies below such
+  /// a folder, and the libraries of any programs there. A path that leads nowhere has no hash. What
   /// `is_declared` may be of any size.
-  std::optional<uint64_t> of_path(const std::string& path, bool is_declared);
+  std::optional<uint64_t> of_path(const os::Command& command, bool is_declared);
 
   /// Says whether any path that was looked at has changed since.
   bool have_changed() const;
@@ -46,7 +47,9 @@ class Contents {
   uint64_t once(const std::string& question, const std::function<uint64_t()>& work);
   std::optional<std::string> recall(const std::string& name, const std::string& stamp) const;
   void keep(const std::string& name, const std::string& stamp, std::string_view value) const;
-  Strings libraries_of(const os::Command& command, const std::string& name);
+  Strings libraries_of(const os::Command& command);
+  uint64_t of_code(const Strings& files);
+  uint64_t of_libraries_in(const Walk& found, os::Command command);
   void walk(Walk& found, const std::string& path);
   uint64_t hash_files(const Walk& found, bool is_code);
 

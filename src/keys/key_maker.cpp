@@ -1,35 +1,10 @@
 #include "keys/key_maker.h"
 
-#include <set>
-
 #include "base/path.h"
+#include "keys/named_paths.h"
 #include "os/spawn.h"
 
 namespace gpu_sharding {
-namespace {
-
-/// Returns each part of the word that may be a path, as in `--data=a.bin,b.bin`, `@list`,
-/// `-Ifolder` or a shell's command.
-std::set<std::string_view> possible_paths(std::string_view word) {
-  constexpr size_t kLongestPath = 4096;
-  std::set<std::string_view> parts = {word, word.substr(word.find('=') + 1)};
-  for (const char* separators : {",:;", "=,:;@ \t\n'\"<>|&()"}) {
-    for (size_t begin = 0, end = 0; end < word.size(); begin = end + 1) {
-      end = std::min(word.find_first_of(separators, begin), word.size());
-      const std::string_view part = word.substr(begin, end - begin);
-      parts.insert({part, part.substr(std::min(part.find_first_of("=@") + 1, part.size()))});
-      if (part.size() > 2 && part[0] == '-' && is_letter(part[1])) parts.insert(part.substr(2));
-    }
-  }
-  for (auto part = parts.begin(); part != parts.end();) {
-    const bool is_none = part->empty() || part->size() > kLongestPath || starts_with(*part, "--") ||
-                         part->find_first_not_of('/') == std::string_view::npos;
-    part = is_none ? parts.erase(part) : std::next(part);
-  }
-  return parts;
-}
-
-}  // namespace
 
 class KeyMaker::Builder {
  public:
@@ -40,7 +15,7 @@ class KeyMaker::Builder {
     if (job_.variant && job_.variant->is_stale) throw Doubt{"its variant is stale"};
     for (const Process& process : job_.processes) add_process(process);
     for (const std::string& input : recipe_.inputs) {
-      const auto hash = maker_.contents_.of_path(input, true);
+      const auto hash = maker_.contents_.of_path(command_for(input), true);
       if (!hash) throw Doubt{cat("its input ", input, " does not exist")};
       add(Key::Inputs, *hash);
     }
@@ -68,7 +43,7 @@ class KeyMaker::Builder {
   void add_process(const Process& process) {
     add_environment(process);
     const Strings& words = process.command;
-    programs_ = job_.recording->programs;
+    started_.clear();
     const std::string own = add_started(Key::Program, words[recipe_.program_word]);
     for (const std::string& program : job_.recording->programs) {
       if (program != own && os::is_file(program)) add_program(Key::Program, program);
@@ -81,7 +56,7 @@ class KeyMaker::Builder {
     for (size_t at = 0; at < words.size(); ++at)
       add_word(at < recipe_.program_word ? Key::Wrapper : Key::Arguments, words[at]);
     for (const auto& [name, value] : declared_) {
-      // What is found by these two is among the programs.
+      // What is found by these two counts where it is named or loaded.
       if (value && name != "PATH" && name != "LD_LIBRARY_PATH") add_named_files(*value);
     }
   }
@@ -101,38 +76,50 @@ class KeyMaker::Builder {
     }
   }
 
+  os::Command command_for(const std::string& file) const { return {{file}, changes_, job_.directory}; }
+
   /// Adds the program that this word starts, and returns its path.
   std::string add_started(Key::Part part, const std::string& word) {
     const auto file =
-        starts_with(word, "/") ? word : os::program_file({{word}, changes_, job_.directory});
+        starts_with(word, "/") ? word : os::program_file(command_for(word));
     if (!file) throw Doubt{cat("its program ", word, " is not found")};
     add_program(part, *file);
-    programs_.push_back(*file);
+    started_.push_back(*file);
     return *file;
   }
 
   void add_program(Key::Part part, const std::string& file) {
-    add(part, maker_.contents_.of_program({{file}, changes_, job_.directory}));
+    add(part, maker_.contents_.of_program(command_for(file)));
   }
 
   void add_word(Key::Part part, const std::string& word) {
     add_text(part, word);
-    if (!has(programs_, word)) add_named_files(word);
+    if (!has(started_, word)) add_named_files(word);
   }
 
   void add_named_files(const std::string& word) {
     // Another place of the tree may sort them otherwise, which a sum does not show.
     uint64_t sum = 0;
-    for (const std::string_view part : possible_paths(word)) {
-      const std::string path = part[0] == '/' ? std::string(part) : cat(job_.directory, "/", part);
-      const auto holds_it = [&](const std::string& input) {
-        return is_at_or_below(os::absolute_path(path), input);
-      };
-      if (has(programs_, path)) continue;
-      const bool is_declared = std::any_of(recipe_.inputs.begin(), recipe_.inputs.end(), holds_it);
-      sum += maker_.contents_.of_path(path, is_declared).value_or(0);
+    for (const std::string& part : possible_paths(word)) {
+      if (const auto hash = hash_of_named(part))
+        sum += hash_field(without_places(part, maker_.top_, maker_.source_), *hash);
     }
     if (sum != 0) add(Key::Files, sum);
+  }
+
+  std::optional<uint64_t> hash_of_named(const std::string& part) {
+    const std::string path = part[0] == '/' ? part : cat(job_.directory, "/", part);
+    const auto holds_it = [&](const std::string& input) {
+      return is_at_or_below(os::absolute_path(path), input);
+    };
+    if (has(started_, path)) return std::nullopt;
+    const bool is_declared = has(job_.recording->programs, path) || std::any_of(recipe_.inputs.begin(), recipe_.inputs.end(), holds_it);
+    if (const auto hash = maker_.contents_.of_path(command_for(path), is_declared)) return hash;
+    // Only with INPUTS can the program be one that starts others by their names, such as `env`.
+    if (recipe_.inputs.empty() || !is_letter(part[0]) || contains(part, "/")) return std::nullopt;
+    const auto program = os::program_file(command_for(part));
+    if (!program || has(started_, *program)) return std::nullopt;
+    return maker_.contents_.of_path(command_for(*program), true);
   }
 
   KeyMaker& maker_;
@@ -143,7 +130,7 @@ class KeyMaker::Builder {
   // These three are of the current process.
   std::map<std::string, std::optional<std::string>> declared_;
   Strings changes_;
-  Strings programs_;
+  Strings started_;
 };
 
 std::string without_places(std::string_view text, const std::string& build,

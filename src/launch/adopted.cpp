@@ -76,7 +76,7 @@ os::Ending run_for_ctest(const Job& job, const std::optional<Checker>& checker, 
       print(cat("\n", outcome.note, "\nTo reproduce: ", reproduction_of(shown, member), "\n"));
   }
   recorder.add(shown, member, outcome);
-  recorder.finish(outcome.verdict);
+  recorder.finish();
   return ending;
 }
 

@@ -58,6 +58,7 @@ class BatchRunner {
     };
     OutputExcerpt spoilt_output;
     os::Ending ending = os::Stopped{};
+    if (cases.size() > 1) listener_.on_process(SharedProcess::Begins);
     try {
       ending = harness_.traits().speaks_in_report && cases.size() > 1
                    ? run_by_report(command, log, print)
@@ -66,11 +67,17 @@ class BatchRunner {
       ending = early;
     }
     log.finish(print);
-    if (cases.size() > 1 && harness_.traits().skips_after_failure && !os::exited_with(ending, 0))
+    if (cases.size() > 1 && harness_.traits().skips_after_failure &&
+        (!os::exited_with(ending, 0) || log.has_failed_aside()))
       log.distrust_skips();
     if (log.has_failed_group()) print(spoilt_output.text());
     if (mid_line) listener_.print("\n");
-    const Batch rest = report_at_end(cases, log, log.excuses(ending) ? os::Exited{0} : ending);
+    if (log.excuses(ending)) ending = os::Exited{0};
+    const Batch rest = report_at_end(cases, log, ending);
+    if (cases.size() > 1) {
+      const bool is_clean = log.is_complete() && !log.has_failed_case() && !judge_.stray_fault(log, ending, nullptr);
+      listener_.on_process(is_clean ? SharedProcess::EndsWell : SharedProcess::EndsBadly);
+    }
     if (!rest.empty() && log.spoilt_from()) listener_.print("[a new process runs the rest]\n");
     // A process that does not say where it is cannot be stopped at a failure. If the cases after
     // it shared another, each further failure could have them all run again.
@@ -136,7 +143,8 @@ class BatchRunner {
     const OutputDigest* output = log.output_of(member.id);
     if (output == nullptr) return false;
     const Outcome outcome = outcome_of(member.id, log, os::Exited{0}, *output);
-    if (reported_.size() + 1 < batch_.size()) report(member, outcome);
+    const bool is_in_doubt = outcome.verdict == Verdict::Skipped && log.has_failed_aside();
+    if (!is_in_doubt && reported_.size() + 1 < batch_.size()) report(member, outcome);
     return outcome.verdict == Verdict::Failed;
   }
 

@@ -18,6 +18,7 @@ struct BatchListener {
   /// It takes what went wrong outside any case, such as a crash on the way out. A batch of one case
   /// has no such faults, because that case fails instead.
   std::function<void(std::string)> on_fault = {};
+  std::function<void(SharedProcess)> on_process = [](SharedProcess) {};
 };
 
 /// Runs the cases of any test framework in as few processes as it takes. The job's time limit is

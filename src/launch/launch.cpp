@@ -35,7 +35,7 @@ class Launcher {
         job_.list_file    ? launch_list(job_list_from_text(os::read_file(*job_.list_file)))
         : job_.batch_file ? launch_batch(batch_from_text(os::read_file(*job_.batch_file)))
                           : launch_case();
-    recorder_.finish(verdict);
+    recorder_.finish();
     return verdict;
   }
 
@@ -46,7 +46,7 @@ class Launcher {
     recorder_.announce(shown(job_), {member});
     Outcome outcome;
     run(jobs,
-        {{}, [&](size_t, Outcome own) { outcome = std::move(own); }, {}, [](const Strings&) {}});
+        {{}, [&](size_t, Outcome own) { outcome = std::move(own); }, {}, [](SharedProcess) {}});
     if (!outcome.note.empty()) print(outcome.note + "\n");
     if (const auto overruled = overruled_by_ctest(outcome.verdict))
       outcome = {Verdict::Failed, overruled->note, outcome.seconds, excerpt_.text()};
@@ -70,7 +70,7 @@ class Launcher {
                [&](const std::string& fault, Strings cases) {
                  add_fault(failure(fault), std::move(cases));
                },
-               [&](const Strings& cases) { recorder_.doubt(cases); }});
+               [&](SharedProcess event) { recorder_.follow(event); }});
     print(summary_.text());
     return summary_.verdict();
   }
@@ -87,7 +87,8 @@ class Launcher {
                  [&](const BatchMember& member, Outcome outcome) {
                    add(job, member, std::move(outcome));
                  },
-                 [&](const std::string& fault) { add_fault(failure(fault), cases); }});
+                 [&](const std::string& fault) { add_fault(failure(fault), cases); },
+[&](SharedProcess event) { recorder_.follow(event); }});
     });
     print(summary_.text());
     if (const auto overruled = overruled_by_ctest(summary_.verdict())) add_fault(*overruled, cases);

@@ -101,7 +101,10 @@ void ProcessLog::take_account(const FrameworkFinished& finished) {
   is_complete_ = true;
   excused_exit_codes_ = finished.excused_exit_codes;
   failed_other_.reset();
-  for (auto& [id, log] : cases_) log.outcome.reset();
+  // The account tells only of the last round, so a failure that was seen stays.
+  for (auto& [id, log] : cases_) {
+    if (log.outcome && log.outcome->verdict != Verdict::Failed) log.outcome.reset();
+  }
   bool has_failed = false;
   for (const CaseEnded& reported : finished.cases) {
     CaseLog* log = find(reported.id);
@@ -115,10 +118,9 @@ void ProcessLog::take_account(const FrameworkFinished& finished) {
 }
 
 void ProcessLog::distrust_skips() {
-  const bool has_other_cause = has_failed_group_ || failed_other_ || has_failed_outside_;
   for (auto& [id, log] : cases_) {
     const bool has_skipped = log.outcome && log.outcome->verdict == Verdict::Skipped;
-    if (has_skipped && !log.in_failed_group && (has_other_cause || !log.output))
+    if (has_skipped && !log.in_failed_group && (has_failed_aside() || !log.output))
       log.is_spoilt = true;
   }
 }
@@ -152,6 +154,7 @@ void ProcessLog::end_case(const CaseEnded& ended) {
   const bool is_first_end = log != nullptr && !log->outcome;
   keep_worse(ended);
   if (log == nullptr) return;
+  if (!is_first_end && ended.outcome.verdict == Verdict::Failed) has_failed_later_ = true;
   if (is_first_end && on_case_end_ && on_case_end_(log->index)) has_seen_failure_ = true;
   if (!log->output || !log->output->excerpt) return;
   excerpt_bytes_ += log->output->excerpt->size();

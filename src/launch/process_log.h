@@ -43,6 +43,12 @@ class ProcessLog {
   /// Says whether a case has really run since then, and not merely been skipped.
   bool has_run_spoilt_case() const { return has_run_spoilt_case_; }
 
+  /// Says whether something has failed that is not a case of the batch in its first round. The
+  /// framework may then skip further cases.
+  bool has_failed_aside() const {
+    return has_failed_group_ || failed_other_ || has_failed_outside_ || has_failed_later_;
+  }
+
   /// Takes each skip to be the consequence of a failure, unless it was seen to come before any.
   void distrust_skips();
 
@@ -117,6 +123,7 @@ class ProcessLog {
   bool is_complete_ = false;
   bool has_running_failed_ = false;
   bool has_failed_outside_ = false;
+  bool has_failed_later_ = false;  ///< A case has failed when it was repeated.
 
   PatternSearch search_;
   OutputExcerpt excerpt_;

@@ -23,6 +23,8 @@ Recorder::Recorder(const Job& test) : test_(test.name) {
   identities_.emplace(folder);
   keys_.emplace(folder, os::variable(test.recording->source_variable()).value_or(""), *journal_);
   may_repeat_ = os::variable(test.recording->repeats_variable()).has_value();
+  // Launchers begin far apart, with numbers that every reader of JSON takes whole.
+  last_process_ = static_cast<int64_t>(scramble(hash_text(os::unique_name())) >> 12U);
 }
 
 void Recorder::announce(const Job& job, const Batch& batch) {
@@ -41,8 +43,6 @@ void Recorder::announce(const Job& job, const Batch& batch) {
     if (recording.key) {
       const auto made = keys_.value().key_of(job, member, os::variable);
       if (const Key* key = std::get_if<Key>(&made)) record.key = *key;
-      record.awaits_the_end =
-          recording.key->has_wrapper && (batch.size() > 1 || job.worker_arguments);
     }
     next_began_ = os::clock_seconds();
     if (!may_repeat_) continue;
@@ -73,8 +73,8 @@ void Recorder::add(const Job& job, const BatchMember& member, Outcome outcome) {
   const bool has_failed = outcome.verdict == Verdict::Failed;
   if (has_failed) outcome.output = outcome.output.value_or("");
   attempt.command = has_failed ? reproduction_of(job, member) : Boxed<std::string>();
-  attempt.key =
-      record.awaits_the_end && outcome.verdict == Verdict::Passed ? Boxed<Key>() : record.key;
+  attempt.key = record.key;
+  attempt.process = process_;
   attempt.outcome = std::move(outcome);
   append_records(*journal_, {attempt});
   attempt.outcome.output = {};
@@ -86,21 +86,18 @@ void Recorder::add_fault(const std::string& note, Strings cases) const {
   append_records(*journal_, {Fault{test_, std::move(cases), note, now}});
 }
 
-void Recorder::doubt(const Strings& cases) {
-  for (size_t at = 0; journal_ && at < cases.size(); ++at) cases_.at(cases[at]).is_doubted = true;
+void Recorder::follow(SharedProcess event) {
+  const int64_t ended = std::exchange(process_, event == SharedProcess::Begins ? ++last_process_ : 0);
+  if (journal_ && event == SharedProcess::EndsWell) append_records(*journal_, {CleanExit{ended}});
 }
 
-void Recorder::finish(Verdict verdict) {
-  if (!journal_) return;
-  const bool have_files_changed = keys_.value().have_files_changed();
+void Recorder::finish() {
+  if (!journal_ || !keys_.value().have_files_changed()) return;
   std::vector<Record> records;
   for (auto& [name, record] : cases_) {
     Attempt& attempt = record.attempt;
-    const bool is_sound = record.key && !have_files_changed && !record.is_doubted &&
-                          (!record.awaits_the_end || verdict != Verdict::Failed);
-    if (attempt.outcome.verdict != Verdict::Passed || is_sound == static_cast<bool>(attempt.key))
-      continue;
-    attempt.key = is_sound ? record.key : Boxed<Key>();
+    if (attempt.outcome.verdict != Verdict::Passed || !attempt.key) continue;
+    attempt.key = {};
     attempt.stage = Attempt::Stage::Amending;
     records.emplace_back(attempt);
   }

@@ -24,20 +24,16 @@ class Recorder {
   /// Records what went wrong in a process of these cases, outside any of them.
   void add_fault(const std::string& note, Strings cases) const;
 
-  /// Keeps these cases from being reused, although they may have passed.
-  void doubt(const Strings& cases);
+  /// Notes which process the cases that are added next have shared, or how that one has ended.
+  void follow(SharedProcess event);
 
-  /// Settles which passes may be reused, now that the test has ended with this verdict.
-  void finish(Verdict verdict);
+  /// Withdraws the passes' keys if a file that they cover has changed meanwhile.
+  void finish();
 
  private:
   struct CaseRecord {
     Attempt attempt;  ///< Its `began` is 0 until the case has been added.
     Boxed<Key> key = {};
-    bool is_doubted = false;
-    /// A wrapper such as a sanitizer may give its verdict only when the process ends. So a case
-    /// that shares one gets its key only when the whole test has passed.
-    bool awaits_the_end = false;
   };
 
   std::string test_;
@@ -48,6 +44,8 @@ class Recorder {
   std::map<Strings, Programs> programs_;  ///< By their files and the environment's `LD_` changes.
   std::map<std::string, CaseRecord> cases_;
   double next_began_ = 0;
+  int64_t process_ = 0;
+  int64_t last_process_ = 0;
 };
 
 /// Returns a shell line that runs this one case of the job without the launcher.

@@ -63,6 +63,15 @@ class SequenceRunner {
     report(std::move(outcome));
   }
 
+  /// Relayed output can arrive after its case's answer, and would be held to the next one's
+  /// patterns.
+  bool would_mix_output(const Worker& worker, const Job& first) const {
+    for (size_t at = next_; at < jobs_.size() && first.shares_worker_with(jobs_[at]); ++at) {
+      if (needs_output(jobs_[at])) return worker.is_output_relayed();
+    }
+    return false;
+  }
+
   void run_worker() {
     const Job& first = jobs_[next_];
     std::optional<Worker> worker(std::in_place, first,
@@ -71,7 +80,12 @@ class SequenceRunner {
     const Outcome* failed = std::get_if<Outcome>(&start);
     const bool failed_before = failed_start_ != nullptr && failed_start_->shares_worker_with(first);
     failed_start_ = failed == nullptr ? nullptr : &first;
-    if (std::holds_alternative<Worker::Ready>(start)) return feed(*worker, first);
+    if (std::holds_alternative<Worker::Ready>(start)) {
+      if (!would_mix_output(*worker, first)) return feed(*worker, first);
+      end_line();
+      listener_.print(
+          "[another process relays the worker's output, so each case is started as by hand]\n");
+    }
     worker.reset();
     // One bad start may be chance. After two, trying again for each case would only waste time.
     if (failed != nullptr && !failed_before) return report(*failed);
@@ -80,6 +94,7 @@ class SequenceRunner {
   }
 
   void feed(Worker& worker, const Job& first) {
+    listener_.on_process(SharedProcess::Begins);
     for (Strings cases;;) {
       const Job& job = jobs_[next_];
       cases.push_back(job.name);
@@ -89,14 +104,14 @@ class SequenceRunner {
         report(std::move(outcome));
         continue;
       }
-      const auto [fault, is_doubtful] = worker.finish();
-      if (is_doubtful) listener_.on_doubt(cases);
+      const auto [fault, is_clean] = worker.finish();
       if (fault && cases.size() > 1) {
         listener_.on_fault(*fault, std::move(cases));
       } else if (fault && outcome.verdict != Verdict::Failed) {
         outcome = {Verdict::Failed, failure(*fault).note, outcome.seconds};
       }
-      return report(std::move(outcome));
+      report(std::move(outcome));
+      return listener_.on_process(is_clean ? SharedProcess::EndsWell : SharedProcess::EndsBadly);
     }
   }
 

@@ -12,8 +12,7 @@ struct SequenceListener {
   std::function<void(size_t, Outcome)> on_case;
   /// It takes what went wrong in a worker's process outside its cases.
   std::function<void(const std::string& fault, Strings cases)> on_fault;
-  /// It takes the cases of a process that may have hidden a fault of theirs.
-  std::function<void(const Strings& cases)> on_doubt;
+  std::function<void(SharedProcess)> on_process;
 };
 
 /// Runs jobs of one case each, in order. Neighbours that have the same worker share its process

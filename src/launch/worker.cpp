@@ -136,7 +136,7 @@ Worker::End Worker::finish() {
                     ? "the worker's output matches FAIL_MATCH " + quote(job_.fail_match.value())
                     : fail_expression_fault(found.fail_expression.value()))};
   }
-  return {std::nullopt, mishap.has_value()};
+  return {std::nullopt, state_ != State::Broken && !mishap};
 }
 
 }  // namespace gpu_sharding

@@ -22,6 +22,8 @@ class Worker {
   /// Waits until the process is ready. If it never is, this returns the failure of its first case.
   Start await_greeting();
 
+  bool is_output_relayed() const { return conversation_.is_output_relayed(); }
+
   /// Runs one case that shares the worker, and passes on its output. After a failure, only `finish`
   /// may be called.
   Outcome run(const Job& job, const Sink& print);
@@ -29,8 +31,8 @@ class Worker {
   /// How a process has ended, outside its cases.
   struct End {
     std::optional<std::string> fault = {};
-    /// It has ended badly after a case failed, which may have hidden a fault of an earlier case.
-    bool is_doubtful = false;
+    /// A bad end after a failed case is no fault, but may hide one of an earlier case.
+    bool is_clean = false;
   };
 
   End finish();

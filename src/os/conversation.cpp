@@ -9,6 +9,7 @@
 
 #include "os/descendants.h"
 #include "os/environment.h"
+#include "os/files.h"
 
 namespace gpu_sharding::os {
 
@@ -47,6 +48,17 @@ Conversation::Reply Conversation::ask(std::string_view request, std::optional<do
       ending_ = TimedOut{timeout.value()};
     }
   }
+}
+
+bool Conversation::is_output_relayed() const {
+  const auto own = link_text(cat("/proc/self/fd/", process_.output.get()));
+  for (const int process : descendants()) {
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+      const auto target = link_text(cat("/proc/", process, "/fd/", stream));
+      if (target && target != own && !starts_with(*target, "/")) return true;
+    }
+  }
+  return false;
 }
 
 std::optional<std::string> Conversation::take_line() {

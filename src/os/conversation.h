@@ -23,6 +23,9 @@ class Conversation {
   /// that the process printed before it.
   Reply ask(std::string_view request, std::optional<double> timeout, const Sink& take);
 
+  /// Says whether a descendant prints into a pipe or a socket of its own, as before `| tee`.
+  bool is_output_relayed() const;
+
   /// Lets the process see the end of its requests.
   void hang_up() { requests_.writer.close(); }
 

@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <csignal>
+#include <map>
 #include <set>
 
 #include "os/inspection.h"
@@ -38,6 +39,16 @@ void signal_children(int signal, std::chrono::seconds patience) {
 
 void adopt_orphans() {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+std::vector<int> descendants() {
+  std::multimap<int, int> children;
+  for (const int process : all_processes()) children.emplace(parent_of(process).value_or(0), process);
+  std::vector<int> found = {getpid()};
+  for (size_t at = 0; at < found.size(); ++at) {
+    while (const auto child = children.extract(found[at])) found.push_back(child.mapped());
+  }
+  return {found.begin() + 1, found.end()};
 }
 
 void stop_descendants() {

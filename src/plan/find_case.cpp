@@ -17,6 +17,10 @@ FoundCase find_case(const Plan& plan, const std::string& name) {
       if (similar.size() < kMostCompared) similar.push_back(current.name());
     }
   }
+  if (const size_t more = name.rfind("_more-"); more != std::string::npos) {
+    throw Error(cat(quote(name), " is a batch, and not a case"),
+                cat("its first case is ", quote(name.substr(0, name.rfind(',', more)))));
+  }
   auto guess = closest(name, similar);
   for (const std::string& candidate : similar) {
     if (!guess && starts_with(candidate, name)) guess = candidate;

@@ -80,6 +80,11 @@ void fit_to_run(Plan& plan, const Suite& suite, const CaseNumbers& asked, bool m
 /// Leaves out the cases of the directories that `is_wanted` refuses.
 void cut_to_directories(Plan& plan, const std::function<bool(size_t)>& is_wanted);
 
+/// Says whether no device of this machine can run the case.
+inline bool lacks_device(const CasePlan& planned) {
+  return planned.barred == Skip::Arch || planned.barred == Skip::Resources;
+}
+
 /// Calls `visit(Case, CasePlan)` for each case of which `wanted(CasePlan)` is true.
 template <class Wanted, class Visit>
 void for_each_case(const Plan& plan, const MatrixPlan& part, const Wanted& wanted,

@@ -148,7 +148,7 @@ TiedTests find_ties(Plan& plan) {
   return TieFinder(plan).ties();
 }
 
-std::set<std::string> entangled_names(const Plan& plan) {
+std::set<std::string> entangled_names(const Plan& plan, const Manifest& manifest) {
   std::set<std::string> names;
   std::set<std::string_view> adopted;
   const auto add = [&](const Strings& depends) { names.insert(depends.begin(), depends.end()); };
@@ -158,10 +158,11 @@ std::set<std::string> entangled_names(const Plan& plan) {
     for (const OptionChange& change : matrix.changes) add(change.options.listed("DEPENDS"));
     if (!matrix.adopted) continue;
     for (const ProjectTest* test : *matrix.adopted) {
-      add(test->listed("DEPENDS"));
       if (!adopted.insert(test->name).second) names.insert(test->name);
     }
   }
+  if (!manifest.tests) return names;
+  for (const ProjectTest& test : *manifest.tests) add(test.listed("DEPENDS"));
   return names;
 }
 

@@ -20,7 +20,7 @@ TiedTests find_ties(Plan& plan);
 
 /// Returns the names of tests that must keep their place among the others: those that a case names
 /// in `DEPENDS`, and those that several adopted tests share.
-std::set<std::string> entangled_names(const Plan& plan);
+std::set<std::string> entangled_names(const Plan& plan, const Manifest& manifest);
 
 /// Calls `sample` while each tie is one case in its pools, with the cost of all. Then each tied
 /// test gets the levels of the others.

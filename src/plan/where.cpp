@@ -19,11 +19,23 @@ bool is_wanted_by_where(const Case& current, const Machine& machine) {
   }
 }
 
+/// Keeps the cases that nobody wants from counting as cases without a device.
+void excuse_missing_devices(Plan& plan, MatrixPlan& part) {
+  for_each_case(plan, part, lacks_device, [&](const Case& current, const CasePlan&) {
+    try {
+      if (!is_wanted_by_where(current, plan.machine)) part.cases[current.number()].barred = Skip::Where;
+    } catch (const Error&) {
+      // Without a device, the expression may have no value.
+    }
+  });
+}
+
 }  // namespace
 
 void apply_where(Plan& plan, const Ties& ties) {
   if (!plan.settings.where) return;
   for (MatrixPlan& part : plan.matrices) {
+    excuse_missing_devices(plan, part);
     for_each_case(
         plan, part, [](const CasePlan& planned) { return planned.levels != 0; },
         [&](const Case& current, const CasePlan&) {

@@ -92,7 +92,7 @@ class Registrar {
 
   Reply serve() {
     Invocation& invocation = run_.invocation;
-    if (invocation.uses_preset && !invocation.only_lists && filters().are_known()) {
+    if (invocation.preset && filters().are_known()) {
       try {
         second_->read_preset_into(invocation);
       } catch (const Unanswered& error) {

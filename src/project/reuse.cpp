@@ -83,12 +83,14 @@ EarlierResults read_earlier_results(const Settings& settings, const Manifest& ma
 Reuser::Reuser(const Plan& plan, const Manifest& manifest, const CTestRun& run,
                const std::optional<std::string>& start)
     : plan_(plan),
+      seeks_failure_(run.invocation.seeks_failure),
       jobs_(plan, manifest, run),
       keys_(run.folder, manifest.source_dir, ""),
       identities_(run.folder),
       earlier_(read_earlier_results(plan.settings, manifest, start)) {}
 
 std::variant<Reuser::Pass, Doubt> Reuser::weigh(const Case& current, const CasePlan& planned) {
+  if (seeks_failure_) return Doubt{"CTest is to repeat it until it fails"};
   Test unused;
   Job job = jobs_.job_of(current, unused);
   Recording& recording = job.recording.value();

@@ -37,6 +37,7 @@ class Reuser {
   std::variant<Pass, Doubt> weigh(const Case& current, const CasePlan& planned);
 
   const Plan& plan_;
+  bool seeks_failure_;
   JobMaker jobs_;
   KeyMaker keys_;
   ProgramIdentities identities_;

@@ -52,7 +52,7 @@ size_t recorded_cases(const std::string& folder, const std::string& run) {
   size_t count = 0;
   try {
     for (const JournalFile& file : find_journals({folder}).files) {
-      if (file.header.run == run) count += count_records(file);
+      if (file.header.run == run) count += count_attempts(file);
     }
   } catch (const Error&) {
     return count;

@@ -25,7 +25,7 @@ std::string changes_between(const Key& earlier, const Key& key) {
 }  // namespace
 
 void EarlierResults::add(const Journal& journal) {
-  if (journal.header->purpose == JournalHeader::Purpose::First) ++run_;
+  const std::set<int64_t> clean_exits(journal.clean_exits.begin(), journal.clean_exits.end());
   std::set<std::string_view> faulty;
   for (const Fault& fault : journal.faults) faulty.insert(fault.cases.begin(), fault.cases.end());
   const auto is_replaced = [&](const auto& program) {
@@ -33,11 +33,13 @@ void EarlierResults::add(const Journal& journal) {
   };
   for (const Attempt& attempt : journal.attempts) {
     Ending ending = attempt.outcome.verdict == Verdict::Passed ? Ending::Passed : Ending::Skipped;
+    if (ending == Ending::Passed && attempt.process != 0 && clean_exits.count(attempt.process) == 0)
+      ending = Ending::Unconfirmed;
     if (std::any_of(attempt.programs().begin(), attempt.programs().end(), is_replaced))
       ending = Ending::Stale;
     if (attempt.outcome.verdict == Verdict::Failed || faulty.count(attempt.name) != 0)
       ending = Ending::Failed;
-    entries_.push_back({hash_text(attempt.name), attempt.key.unboxed(), run_, ending});
+    entries_.push_back({hash_text(attempt.name), attempt.key.unboxed(), ending});
   }
 }
 
@@ -50,22 +52,23 @@ std::optional<std::string> EarlierResults::objection_to(uint64_t name_hash, cons
   auto entry =
       std::lower_bound(entries_.begin(), entries_.end(), name_hash,
                        [](const Entry& own, uint64_t wanted) { return own.name_hash < wanted; });
-  std::optional<uint32_t> passed;
-  std::optional<uint32_t> failed;
+  bool has_passed = false;
+  bool has_key = false;
   const Entry* latest = nullptr;
   for (; entry != entries_.end() && entry->name_hash == name_hash; ++entry) {
     latest = &*entry;
-    if (!entry->key && entry->ending == Ending::Failed) failed = entry->run;
+    if (!entry->key && entry->ending == Ending::Failed) return "it has failed, perhaps with this key";
     if (!entry->key || entry->key->whole != key.whole) continue;
     if (entry->ending == Ending::Failed) return "it has failed with this key, or its process has";
     if (entry->ending == Ending::Skipped) return "it has skipped itself or failed as expected";
     if (entry->ending == Ending::Stale) return "its program was replaced during the earlier run";
-    passed = entry->run;
+    has_key = true;
+    has_passed = has_passed || entry->ending == Ending::Passed;
   }
-  if (passed > failed) return std::nullopt;
+  if (has_passed) return std::nullopt;
+  if (has_key) return "it has passed, but its process did not end well";
   if (latest == nullptr) return "the earlier results do not have it";
-  if (latest->key && !passed) return changes_between(*latest->key, key);
-  if (failed) return "it has failed";
+  if (latest->key) return changes_between(*latest->key, key);
   return "its earlier result has no key, as when it changes a file that it names";
 }
 

@@ -6,10 +6,9 @@ namespace gpu_sharding {
 
 /// What earlier runs say of whether a case with some key has to run again.
 ///
-/// A pass counts only if nothing speaks against it: the case has never failed or skipped itself
-/// with that key, its process had no fault, and its program was not replaced while its start ran.
-/// A failure without a key, as when CTest killed the test, counts against all passes up to the next
-/// run that is no rerun.
+/// A pass counts only if a process that it shared has ended well, and nothing speaks against it: the
+/// case has never failed or skipped itself with that key, and its program was not replaced while
+/// its start ran. A failure without a key, as when CTest killed the test, counts against any key.
 class EarlierResults {
  public:
   /// Takes the journals, which have their keys, from the oldest to the newest.
@@ -22,17 +21,15 @@ class EarlierResults {
   std::optional<std::string> objection_to(uint64_t name_hash, const Key& key) const;
 
  private:
-  enum class Ending : uint8_t { Passed, Failed, Skipped, Stale };
+  enum class Ending : uint8_t { Passed, Unconfirmed, Failed, Skipped, Stale };
 
   struct Entry {
     uint64_t name_hash;
     std::optional<Key> key;
-    uint32_t run;  ///< It is the same for a start and the reruns after it.
     Ending ending;
   };
 
   std::deque<Entry> entries_;
-  uint32_t run_ = 0;
 };
 
 }  // namespace gpu_sharding

@@ -69,3 +69,19 @@ def test_an_exit_with_the_skip_code_does_not_hide_a_failure(project, batch, case
     declare(project, cases, batch)
     project.ctest("-V", **env).failed("FAILED: ")
     project.merge().failed("failed")
+
+
+@pytest.mark.parametrize("always_0", [None, 1])
+@pytest.mark.parametrize("action", ["fail_in_round:1", "fail_in_round:2", "fail_in_round:3"])
+def test_a_failure_in_any_round_of_gtest_repeat_counts(project, action, always_0):
+    declare(project, f"{action} pass", "BATCH 9 EXTRA_ARGS --gtest_repeat=3")
+    project.ctest(FAKE_ALWAYS_0=always_0).failed()
+    assert verdicts(project) == {"unit/A.0": "failed", "unit/A.1": "passed"}
+
+
+@pytest.mark.parametrize("always_0", [None, 1])
+def test_a_case_that_is_skipped_for_another_suites_failure_still_runs(project, always_0):
+    declare(project, ["BadSuite|a|pass", "Good|b|pass", "Good|c|fail"], "BATCH 9")
+    project.ctest(FAKE_ALWAYS_0=always_0).failed()
+    assert list(verdicts(project).values()).count("skipped") == 0
+    assert verdicts(project)["unit/Good.c"] == "failed"

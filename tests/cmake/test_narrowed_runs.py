@@ -138,3 +138,11 @@ def test_a_budget_keeps_included_and_tied_cases(project):
         "second",
     }
     assert set(project.ctest(where="name == 'second'").ok().verdicts) == {"first", "second"}
+
+
+def test_where_needs_no_device_for_the_cases_that_it_leaves_out(project):
+    project.env["FAKE_NVIDIA"] = nvidia()
+    project.configure(SUITE + "gpu_sharding_add_test(NAME host GPUS 0 COMMAND true)")
+    assert list(project.ctest(where="matrix == 'host'", deselect="ON").ok().verdicts) == ["host"]
+    project.merge().ok()
+    project.ctest(where="matrix != 'scan'").failed("no_device")

@@ -4,9 +4,11 @@ import json
 import shutil
 
 import pytest
-from harness import A100, DATA, DEV_BUILD, H100, nvidia, require
+from harness import A100, DATA, H100, nvidia, require
+from test_batch_records import kill_once, verdicts
 from test_gtests import declare as declare_gtests
 from test_gtests import started
+from test_workers import declare as declare_worker
 
 pytestmark = pytest.mark.once
 
@@ -198,6 +200,7 @@ def test_cases_in_doubt_always_run_and_explain_says_why(project):
         "user": ("PROPERTIES FIXTURES_REQUIRED f COMMAND one", "needs a fixture"),
         "before": ("COMMAND one", "DEPENDS"),
         "after": ("PROPERTIES DEPENDS before COMMAND one", "DEPENDS"),
+        "awaited": ("COMMAND one", "DEPENDS"),
         "whole": ("COMMAND one ${CMAKE_BINARY_DIR}", "holds the whole build"),
         "device": ("COMMAND one /dev/urandom", "a pipe or a device"),
         "writer": ("COMMAND one $ENV{RUN_LOG}", "changes a file that it names"),
@@ -205,6 +208,7 @@ def test_cases_in_doubt_always_run_and_explain_says_why(project):
     body = "add_executable(shell IMPORTED)\n"
     body += "set_target_properties(shell PROPERTIES IMPORTED_LOCATION /bin/sh)\n"
     body += "".join(f"gpu_sharding_add_test(NAME {n} {t} {n})\n" for n, (t, _) in tests.items())
+    body += "add_test(NAME plain COMMAND true)\nset_tests_properties(plain PROPERTIES DEPENDS awaited)"
     first_run(project, body)
     assert [name for name, (_, reason) in tests.items() if reason not in why(project, name)] == []
     project.ctest().ok()
@@ -296,32 +300,83 @@ def test_adopted_tests_and_variants_are_reused_also_in_a_moved_installed_tree(pr
 
 
 @pytest.mark.sanitize
-@pytest.mark.parametrize(
-    "env, again",
-    [
-        ({}, ["A.2"]),
-        ({"wrapper": "env"}, ["A.0", "A.1", "A.2"]),
-    ],
-)
-def test_a_batch_is_reused_case_by_case_unless_a_wrapper_may_have_more_to_say(project, env, again):
-    declare_gtests(project, "pass pass fail", "BATCH 9")
-    project.ctest(**env).failed()
+def test_a_batch_is_reused_case_by_case_from_the_processes_that_ended_well(project):
+    declare_gtests(project, "pass fail pass pass", "BATCH 9")
+    project.ctest().failed()
     keep(project)
     (project.folder / "log").unlink()
-    project.ctest(**env).failed()
-    assert [name for _, name in started(project)] == again
+    assert "its process did not end well" in why(project, "unit/A.0")
+    project.ctest().failed()
+    assert [name for _, name in started(project)] == ["A.0", "A.1"]
 
 
-@pytest.mark.parametrize("last", ["pass", "fail"])
-def test_no_case_of_a_process_that_ended_badly_is_reused(project, last):
-    project.configure(f"""
-        gpu_sharding_add_matrix(m BATCH 9 INPUTS CMakeLists.txt
-                                COMMAND "{DEV_BUILD}/fakes/worker" {{what}})
-        gpu_sharding_param(m what VALUES first {last})
-    """)
-    project.ctest(FAKE_END="return:3").failed()
+@pytest.mark.parametrize(
+    "last, end, answer",
+    [
+        ("fail", "", "yes"),
+        ("pass", "return:3", "no"),
+        ("fail", "return:3", "no"),
+        ("crash", "", "no"),
+        ("hang", "", "no"),
+    ],
+)
+def test_a_workers_cases_are_reused_only_if_it_has_ended_well(project, last, end, answer):
+    declare_worker(project, f"pass {last}", "BATCH 9 INPUTS CMakeLists.txt")
+    if last == "hang":
+        kill_once(project, lambda: verdicts(project))
+    else:
+        project.ctest(FAKE_END=end).failed()
     keep(project)
-    assert why(project, "m/what=first").startswith("no")
+    assert why(project, "m/i=0/what=pass").startswith(answer)
+
+
+def test_a_program_that_a_case_only_names_counts_with_its_libraries(project):
+    tests = {
+        "shell": "INPUTS main.c COMMAND sh -c [[./one shell]]",
+        "relative": "INPUTS main.c COMMAND env ./one",
+        "input": "INPUTS ${CMAKE_BINARY_DIR}/one COMMAND sh ../source/start",
+        "searched": "INPUTS main.c ENVIRONMENT PATH=${CMAKE_BINARY_DIR}:/bin COMMAND env one",
+    }
+    project.write("start", './one "$1"')
+    first_run(project, "".join(f"gpu_sharding_add_test(NAME {n} {t} {n})\n" for n, t in tests.items()))
+    project.ctest().ok()
+    assert ran(project) == []
+    project.write("helper.c", "int helper(void) { return 1001; }")
+    project.make("--target", "helper")
+    project.ctest().ok()
+    assert ran(project) == sorted(tests)
+
+
+def test_a_file_counts_however_a_shells_command_spells_it(project):
+    words = {
+        "quoted": "cat '../source/a b/x'",
+        "escaped": "cat ../source/a\\ b/x",
+        "marked": "cat ../source/k=v@2/x;",
+        "wild": "cat ../source/k=v@2/*",
+        "swapped": "cmp ../source/p ../source/q",
+    }
+    files = {"a b/x": "12", "k=v@2/x": "12", "p": "12", "q": "21"}
+    for name, contents in files.items():
+        project.write(name, contents[0])
+    first_run(project, "".join(f"gpu_sharding_add_test(NAME {n} COMMAND one [[{w}]])\n" for n, w in words.items()))
+    assert all(why(project, name).startswith("yes") for name in words)
+    for name, contents in files.items():
+        project.write(name, contents[1])
+    assert [name for name in words if "a file that it names" not in why(project, name)] == []
+
+
+def test_symbols_count_only_where_a_program_is_an_argument(project):
+    first_run(project, MATRICES + "gpu_sharding_add_test(NAME nm COMMAND two $<TARGET_FILE:one>)")
+    project.run("objcopy", "--redefine-sym", "is=si", project.build / "one").ok()
+    assert "a file that it names" in why(project, "nm")
+
+
+def test_a_hunt_for_flaky_cases_reuses_nothing(project):
+    first_run(project)
+    project.ctest("--repeat", "until-pass:2").ok()
+    assert ran(project) == []
+    project.ctest("--repeat", "until-fail:2").ok()
+    assert ran(project) == sorted(ALL * 2)
 
 
 def test_a_dashboard_script_reuses_only_what_it_selects(project):

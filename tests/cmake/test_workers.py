@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 from harness import DEV_BUILD, H100, ROOT, bracket, nvidia, processes_with
+from presets import in_source, including, with_preset, write_presets
 
 pytestmark = [pytest.mark.once, pytest.mark.sanitize]
 
@@ -183,6 +184,39 @@ def test_a_worker_that_skips_before_it_serves_skips_its_cases(project):
     assert letters(project) == "ss"
 
 
+def test_output_that_a_wrapper_relays_is_never_taken_for_another_cases(project):
+    relay = project.write("relay", '#!/bin/bash\nset -o pipefail\n"$@" | (sleep 0.2; cat)\n')
+    relay.chmod(0o755)
+    declare(project, "say:absent return:1 nap", "BATCH 9 SKIP_MATCH absent")
+    project.ctest(wrapper=relay).failed()
+    assert letters(project) == "sfp"
+
+
+def test_a_case_in_a_batch_has_the_time_limit_that_ctest_would_give_it(project):
+    declare(project, "pass nap")
+    project.ctest("--timeout", "0").ok()
+    base = {"execution": {"timeout": 1}, "hidden": True}
+    write_presets(project, base, {"inherits": ["0"]})
+    declare(project, "pass hang")
+    in_source(project, "ctest", "--preset", "1").failed()
+    assert notes(project)[1].endswith("timed out after 1 s")
+    (project.build / "DartConfiguration.tcl").write_text("TimeOut: 2\n")
+    project.ctest().failed()
+    assert notes(project)[1].endswith("timed out after 2 s")
+
+
+def test_a_union_of_places_and_names_reaches_a_case_in_a_batch(project):
+    declare(project, "pass pass fail")
+    project.ctest("-U", "ON", "-I", "1,1", "-R", "i=2/").failed("m/i=2/what=fail")
+    union = including(name="i=2/", index={"start": 1, "end": 1}, useUnion=True)
+    with_preset(project, union).failed("m/i=2/what=fail")
+
+
+def test_a_limit_that_starts_at_a_match_is_for_one_case(project):
+    declare(project, "pass pass", 'BATCH 9 PROPERTIES TIMEOUT_AFTER_MATCH "9;go"')
+    assert len(project.ctest().ok().verdicts) == 2
+
+
 def test_a_shell_script_can_speak_the_protocol(project):
     page = (ROOT / "docs/worker-protocol.md").read_text()
     script = project.write("worker.sh", page.split("```sh\n")[1].split("```")[0])
@@ -210,6 +244,7 @@ def test_a_batch_that_was_listed_can_be_run_by_its_name_and_rerun(project):
     declare(project, "pass " * 9 + "fail", rules="gpu_sharding_level(m L0 RATIO 0.5)")
     name = next(name for name in project.enabled("-L", "L0") if "_more-" in name)
     assert list(project.ctest("-R", f"^{name}$").verdicts) == [name]
+    project.tool("explain", name).failed("is a batch", name.split(",")[0])
     project.ctest("-j2").failed()
     project.ctest("--rerun-failed").failed()
     assert letters(project) == "p" * 9 + "f"

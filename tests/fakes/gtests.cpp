@@ -25,6 +25,9 @@ void act(const std::string& action) {
   context_lost = context_lost || action == "ruin";
   if (action == "fail" || action == "fail77" || (context_lost && !action.empty()))
     ADD_FAILURE() << "boom";
+  static int round = 0;
+  if (action.rfind("fail_in_round:", 0) == 0 && ++round == std::stoi(action.substr(14)))
+    act("fail");
   if (action == "skip") GTEST_SKIP();
   if (action == "crash") std::raise(SIGSEGV);
   if (action == "hang") sleep(600);

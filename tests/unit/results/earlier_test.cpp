@@ -8,15 +8,13 @@ namespace gpu_sharding {
 namespace {
 
 /// Says whether the case may be reused with key 1. Each word is a start with one attempt: `+`, `-`
-/// or `?` for a pass, a failure or a skip, then its key or `_` for none, and `r` for a rerun.
+/// or `?` for a pass, a failure or a skip, then its key or `_` for none.
 bool is_reusable(const std::string& history) {
   const std::map<char, Verdict> verdicts = {
       {'+', Verdict::Passed}, {'-', Verdict::Failed}, {'?', Verdict::Skipped}};
   EarlierResults earlier;
   for (const std::string& word : split(history, ' ')) {
-    auto header = std::make_shared<JournalHeader>();
-    if (word.back() == 'r') header->purpose = JournalHeader::Purpose::RerunCases;
-    Journal journal{"", header};
+    Journal journal{"", std::make_shared<JournalHeader>()};
     Attempt& attempt = journal.attempts.emplace_back(Attempt{"case", {verdicts.at(word[0])}});
     if (word[1] != '_') attempt.key = Key{static_cast<uint64_t>(word[1] - '0')};
     earlier.add(journal);
@@ -26,13 +24,13 @@ bool is_reusable(const std::string& history) {
 }
 
 TEST(EarlierResults, AllowAPassWithTheSameKeyWhateverOtherKeysHaveDone) {
-  for (const char* history : {"+1", "+1 +2", "-2 +1", "+1 -2", "-2 +1r", "-_ +1"})
+  for (const char* history : {"+1", "+1 +2", "-2 +1", "+1 -2"})
     EXPECT_TRUE(is_reusable(history)) << history;
 }
 
 TEST(EarlierResults, RefuseAnythingElse) {
   for (const char* history :
-       {"", "+2", "+_", "-1", "?1", "-1 +1r", "-1 +1", "+1 -1", "+1 ?1", "+1 -_", "-_ +1r"})
+       {"", "+2", "+_", "-1", "?1", "-1 +1", "+1 -1", "+1 ?1", "+1 -_", "-_ +1"})
     EXPECT_FALSE(is_reusable(history)) << history;
 }
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ctest/invocation.h"
+
+namespace gpu_sharding {
+
+/// Adds what the invocation's preset says of time limits, repeats and unions, which no listing of
+/// CTest's shows. `directory` has the presets' files.
+void read_preset_files(Invocation& invocation, const std::string& directory);
+
+}  // namespace gpu_sharding
