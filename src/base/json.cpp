@@ -125,9 +125,11 @@ std::string json_string(const std::string& text) {
 
 }  // namespace
 
-Json Json::parse(std::string_view text, RepeatedKeys repeated_keys) {
+Json Json::parse(std::string_view text, RepeatedKeys repeated_keys, Comments comments) {
   JsonBuilder builder(repeated_keys);
-  nlohmann::json::sax_parse(text.begin(), text.end(), &builder);
+  nlohmann::json::sax_parse(text.begin(), text.end(), &builder,
+                            nlohmann::json::input_format_t::json, /*strict=*/true,
+                            comments == Comments::Skip);
   return builder.take_document();
 }
 

@@ -36,8 +36,11 @@ class Json {
     Keep,  ///< Every member is kept, in order, and `find` returns the first.
   };
 
+  enum class Comments { Refuse, Skip };
+
   /// Throws if the text is not JSON, or if it is nested more than 200 deep.
-  static Json parse(std::string_view text, RepeatedKeys repeated_keys = RepeatedKeys::Refuse);
+  static Json parse(std::string_view text, RepeatedKeys repeated_keys = RepeatedKeys::Refuse,
+                    Comments comments = Comments::Refuse);
 
   /// Returns the document on one line. Bytes that are not UTF-8 become U+FFFD.
   std::string dump() const;

@@ -27,7 +27,8 @@ double limit_in_batch(const Job& job, const CTestRun& run) {
   if (job.timeout) return *job.timeout;
   if (run.invocation.timeout > 0) return *run.invocation.timeout;
   if (run.configured_timeout > 0) return *run.configured_timeout;
-  return run.invocation.timeout || run.configured_timeout ? kLongestCTestTimeout : kUsualTimeoutSeconds;
+  return run.invocation.timeout || run.configured_timeout ? kLongestCTestTimeout
+                                                          : kUsualTimeoutSeconds;
 }
 
 void seal_test(Test& test, Job job, const Batch& batch, const std::optional<std::string>& list,

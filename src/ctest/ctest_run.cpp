@@ -24,7 +24,8 @@ bool names_a_stream(const std::string& argument, const std::string& directory) {
 std::optional<double> configured_timeout(const std::string& directory) {
   const auto text = os::read_file_if_readable(directory + "/DartConfiguration.tcl");
   for (const std::string& line : split(text.value_or(""), '\n')) {
-    if (std::string_view rest = line; strip_prefix(rest, "TimeOut:")) return parse_float(trim(rest));
+    if (std::string_view rest = line; strip_prefix(rest, "TimeOut:"))
+      return parse_float(trim(rest));
   }
   return std::nullopt;
 }

@@ -100,7 +100,8 @@ class InvocationReader {
     if (option == "--no-tests" && value == "error") result_.no_tests = Invocation::NoTests::Error;
     if (option == "--no-tests" && value == "ignore") result_.no_tests = Invocation::NoTests::Ignore;
     if (is_one_of(option, "--repeat --repeat-until-fail")) result_.repeats = true;
-    if (option == "--repeat-until-fail" || (option == "--repeat" && starts_with(value, "until-fail")))
+    if (option == "--repeat-until-fail" ||
+        (option == "--repeat" && starts_with(value, "until-fail")))
       result_.seeks_failure = true;
     if (is_one_of(option, "-N --print-labels --show-only")) result_.only_lists = true;
     if (option == "--show-only" && starts_with(value, "json")) result_.lists_as_json = true;

@@ -41,7 +41,7 @@ struct Invocation {
   bool repeats = false;
   bool seeks_failure = false;  ///< It repeats tests until they fail.
   bool has_stop_time = false;
-  bool unites_filters = false;  ///< A test may be selected by its name or else by its position.
+  bool unites_filters = false;    ///< A test may be selected by its name or else by its position.
   std::optional<double> timeout;  ///< For tests without their own.
 
   /// Says whether the filters may ask for a batch by its own name, as far as the command line

@@ -86,9 +86,7 @@ std::optional<Doubt> JobMaker::doubt_about(const Case& current, const Job& job) 
 }
 
 KeyRecipe JobMaker::recipe_of(const Case& current, const Job& job) const {
-  KeyRecipe recipe{
-      options_hash(current, job), 0, 0, program_word_of(current),
-      inputs_of(current)};
+  KeyRecipe recipe{options_hash(current, job), 0, 0, program_word_of(current), inputs_of(current)};
   // A host case may load the driver too, and a test with GPUs of its own may use any.
   const auto& groups = plan_.machine.groups;
   const auto is_bound = [&](const DeviceGroup& group) {

@@ -3,8 +3,9 @@
 #include <map>
 #include <set>
 
-#include "base/error.h"
 #include "base/json.h"
+#include "base/unicode.h"
+#include "ctest/question.h"
 #include "os/environment.h"
 #include "os/files.h"
 
@@ -15,11 +16,12 @@ namespace {
 class Presets {
  public:
   explicit Presets(std::string directory) : directory_(std::move(directory)) {
-    for (const char* name : {"/CMakeUserPresets.json", "/CMakePresets.json"}) read(directory_ + name);
+    for (const char* name : {"/CMakeUserPresets.json", "/CMakePresets.json"})
+      read(directory_ + name);
   }
 
-  /// Returns the value that the members on `path` lead to in the preset, or else in the first of its
-  /// ancestors that has it.
+  /// Returns the value that the members on `path` lead to in the preset, or else in the first of
+  /// its ancestors that has it.
   const Json* find(const std::string& name, const Strings& path) const {
     const auto preset = presets_.find(name);
     if (preset == presets_.end()) return nullptr;
@@ -27,7 +29,8 @@ class Presets {
     for (const std::string& key : path) value = value == nullptr ? nullptr : value->find(key);
     const Json* parents = preset->second.find("inherits");
     if (parents == nullptr) return value;
-    for (const std::string& parent : parents->is_array() ? parents->strings() : Strings{parents->string()}) {
+    for (const std::string& parent :
+         parents->is_array() ? parents->strings() : Strings{parents->string()}) {
       if (value == nullptr) value = find(parent, path);
     }
     return value;
@@ -36,9 +39,11 @@ class Presets {
  private:
   void read(const std::string& file) {
     if (!os::is_file(file) || !files_.insert(os::real_path(file)).second) return;
-    const Json json = Json::parse(os::read_text_file(file), Json::RepeatedKeys::Keep);
+    const Json json = Json::parse(repaired_utf8(os::read_file(file)), Json::RepeatedKeys::Keep,
+                                  Json::Comments::Skip);
     if (const Json* presets = json.find("testPresets")) {
-      for (const Json& preset : presets->array()) presets_.emplace(preset.at("name").string(), preset);
+      for (const Json& preset : presets->array())
+        presets_.emplace(preset.at("name").string(), preset);
     }
     const Json* included = json.find("include");
     for (std::string path : included == nullptr ? Strings() : included->strings()) {
@@ -59,15 +64,17 @@ class Presets {
 void read_preset_files(Invocation& invocation, const std::string& directory) {
   try {
     const Presets presets(directory);
-    const auto find = [&](const Strings& path) { return presets.find(invocation.preset.value(), path); };
+    const auto find = [&](const Strings& path) {
+      return presets.find(invocation.preset.value(), path);
+    };
     const Json* timeout = find({"execution", "timeout"});
     if (timeout != nullptr && !invocation.timeout) invocation.timeout = timeout->number();
     const Json* repeat = find({"execution", "repeat", "mode"});
     if (repeat != nullptr && repeat->string() == "until-fail") invocation.seeks_failure = true;
     const Json* unites = find({"filter", "include", "useUnion"});
     if (unites != nullptr && unites->boolean()) invocation.unites_filters = true;
-  } catch (const Error&) {
-    // CTest also takes comments, which are not JSON. The command line's values then stand.
+  } catch (const Error& error) {
+    throw Unanswered("a file of the presets cannot be read: " + error.message);
   }
 }
 

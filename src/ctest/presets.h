@@ -5,7 +5,7 @@
 namespace gpu_sharding {
 
 /// Adds what the invocation's preset says of time limits, repeats and unions, which no listing of
-/// CTest's shows. `directory` has the presets' files.
+/// CTest's shows. `directory` has the presets' files. Throws `Unanswered`.
 void read_preset_files(Invocation& invocation, const std::string& directory);
 
 }  // namespace gpu_sharding

@@ -81,8 +81,7 @@ std::optional<os::Captured> SecondCTest::start(const os::TemporaryFolder& scratc
   Strings& words = command.arguments;
   // A preset may name these files, which are the first CTest's to write.
   words.insert(words.end(), {"-O", scratch.path() + "/log"});
-  if (invocation.preset)
-    words.insert(words.end(), {"--output-junit", scratch.path() + "/xml"});
+  if (invocation.preset) words.insert(words.end(), {"--output-junit", scratch.path() + "/xml"});
   if (run_.foreign_custom_file) {
     write_detour(scratch.path(), run_.start_directory, *run_.foreign_custom_file);
     // A preset names its directory in a way that only --overwrite overrules.

@@ -17,7 +17,7 @@ class SecondCTest {
   std::vector<ListedTest> ask(const Question& question);
 
   /// Finds out whether a preset only lists the tests, and what it does if it selects none, by
-  /// running it without a test. Throws `Unanswered`.
+  /// running it without a test. Then adds what only its files tell. Throws `Unanswered`.
   void read_preset_into(Invocation& invocation);
 
  private:

@@ -96,7 +96,7 @@ class TestMaker {
       return adopted_.add(current, std::move(job), std::move(test));
     }
     const bool stays_alone = planned.serves_fixture || jobs_.is_entangled(current) ||
- test.properties.count("TIMEOUT_AFTER_MATCH") != 0;
+                             test.properties.count("TIMEOUT_AFTER_MATCH") != 0;
     const size_t most =
         job.harness || (may_share_ && !stays_alone) ? batch_limit(plan_, current) : 1;
     if (run_.invocation.only_lists && cases_ > kMostTests && !stays_alone &&

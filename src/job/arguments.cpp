@@ -266,8 +266,8 @@ void add_recording_options(Strings& out, const Recording& recording) {
   add_each(out, "--program=", recording.programs);
   const auto& key = recording.key;
   if (!key) return;
-  out.push_back(cat("--key=", key->options, ",", key->device, ",", key->driver, ",",
-                    key->program_word));
+  out.push_back(
+      cat("--key=", key->options, ",", key->device, ",", key->driver, ",", key->program_word));
   add_each(out, "--input=", key->inputs);
   add_each(out, "--key-variable=", key->variables);
 }

@@ -102,8 +102,8 @@ struct KeyRecipe {
   uint64_t device = 0;
   uint64_t driver = 0;
   size_t program_word = 0;  ///< The words before it are the wrapper and the emulator.
-  Strings inputs = {};     ///< The paths are absolute.
-  Strings variables = {};  ///< The names of those that CTest changes for the case.
+  Strings inputs = {};      ///< The paths are absolute.
+  Strings variables = {};   ///< The names of those that CTest changes for the case.
 };
 
 /// Where the launcher records a case's attempts, and what it notes with them.

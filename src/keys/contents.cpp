@@ -113,7 +113,8 @@ uint64_t Contents::of_libraries_in(const Walk& found, os::Command command) {
   uint64_t hash = 0;
   for (const std::string& path : found.paths) {
     if (look_at(path).kind != os::PathFacts::Kind::File) continue;
-    const auto elf = os::is_executable(path) || contains(path, ".so") ? os::read_elf(path) : std::nullopt;
+    const auto elf =
+        os::is_executable(path) || contains(path, ".so") ? os::read_elf(path) : std::nullopt;
     if (!elf || !elf->is_dynamic) continue;
     command.arguments = {path};
     try {

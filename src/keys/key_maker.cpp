@@ -76,12 +76,13 @@ class KeyMaker::Builder {
     }
   }
 
-  os::Command command_for(const std::string& file) const { return {{file}, changes_, job_.directory}; }
+  os::Command command_for(const std::string& file) const {
+    return {{file}, changes_, job_.directory};
+  }
 
   /// Adds the program that this word starts, and returns its path.
   std::string add_started(Key::Part part, const std::string& word) {
-    const auto file =
-        starts_with(word, "/") ? word : os::program_file(command_for(word));
+    const auto file = starts_with(word, "/") ? word : os::program_file(command_for(word));
     if (!file) throw Doubt{cat("its program ", word, " is not found")};
     add_program(part, *file);
     started_.push_back(*file);
@@ -113,7 +114,8 @@ class KeyMaker::Builder {
       return is_at_or_below(os::absolute_path(path), input);
     };
     if (has(started_, path)) return std::nullopt;
-    const bool is_declared = has(job_.recording->programs, path) || std::any_of(recipe_.inputs.begin(), recipe_.inputs.end(), holds_it);
+    const bool is_declared = has(job_.recording->programs, path) ||
+                             std::any_of(recipe_.inputs.begin(), recipe_.inputs.end(), holds_it);
     if (const auto hash = maker_.contents_.of_path(command_for(path), is_declared)) return hash;
     // Only with INPUTS can the program be one that starts others by their names, such as `env`.
     if (recipe_.inputs.empty() || !is_letter(part[0]) || contains(part, "/")) return std::nullopt;

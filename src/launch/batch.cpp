@@ -75,7 +75,8 @@ class BatchRunner {
     if (log.excuses(ending)) ending = os::Exited{0};
     const Batch rest = report_at_end(cases, log, ending);
     if (cases.size() > 1) {
-      const bool is_clean = log.is_complete() && !log.has_failed_case() && !judge_.stray_fault(log, ending, nullptr);
+      const bool is_clean =
+          log.is_complete() && !log.has_failed_case() && !judge_.stray_fault(log, ending, nullptr);
       listener_.on_process(is_clean ? SharedProcess::EndsWell : SharedProcess::EndsBadly);
     }
     if (!rest.empty() && log.spoilt_from()) listener_.print("[a new process runs the rest]\n");

@@ -88,7 +88,7 @@ class Launcher {
                    add(job, member, std::move(outcome));
                  },
                  [&](const std::string& fault) { add_fault(failure(fault), cases); },
-[&](SharedProcess event) { recorder_.follow(event); }});
+                 [&](SharedProcess event) { recorder_.follow(event); }});
     });
     print(summary_.text());
     if (const auto overruled = overruled_by_ctest(summary_.verdict())) add_fault(*overruled, cases);

@@ -87,7 +87,8 @@ void Recorder::add_fault(const std::string& note, Strings cases) const {
 }
 
 void Recorder::follow(SharedProcess event) {
-  const int64_t ended = std::exchange(process_, event == SharedProcess::Begins ? ++last_process_ : 0);
+  const int64_t ended =
+      std::exchange(process_, event == SharedProcess::Begins ? ++last_process_ : 0);
   if (journal_ && event == SharedProcess::EndsWell) append_records(*journal_, {CleanExit{ended}});
 }
 

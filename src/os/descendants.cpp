@@ -43,7 +43,8 @@ void adopt_orphans() {
 
 std::vector<int> descendants() {
   std::multimap<int, int> children;
-  for (const int process : all_processes()) children.emplace(parent_of(process).value_or(0), process);
+  for (const int process : all_processes())
+    children.emplace(parent_of(process).value_or(0), process);
   std::vector<int> found = {getpid()};
   for (size_t at = 0; at < found.size(); ++at) {
     while (const auto child = children.extract(found[at])) found.push_back(child.mapped());

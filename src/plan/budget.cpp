@@ -250,7 +250,8 @@ class BudgetCutter {
     throw Error(
         cat("GPU_SHARDING_BUDGET: no ", lacks_gpu_case ? "GPU " : "", "case fits into ",
             format_number(plan_.settings.budget.value()), " s; the shortest is taken to need ",
-            format_number(std::ceil(double{*shortest} * 1000) / 1000), " s, beside 4% that stay free and any set-ups"),
+            format_number(std::ceil(double{*shortest} * 1000) / 1000),
+            " s, beside 4% that stay free and any set-ups"),
         "raise the budget, or give better estimates with GPU_SHARDING_TIMINGS or COST");
   }
 

@@ -23,7 +23,8 @@ bool is_wanted_by_where(const Case& current, const Machine& machine) {
 void excuse_missing_devices(Plan& plan, MatrixPlan& part) {
   for_each_case(plan, part, lacks_device, [&](const Case& current, const CasePlan&) {
     try {
-      if (!is_wanted_by_where(current, plan.machine)) part.cases[current.number()].barred = Skip::Where;
+      if (!is_wanted_by_where(current, plan.machine))
+        part.cases[current.number()].barred = Skip::Where;
     } catch (const Error&) {
       // Without a device, the expression may have no value.
     }

@@ -57,7 +57,8 @@ std::optional<std::string> EarlierResults::objection_to(uint64_t name_hash, cons
   const Entry* latest = nullptr;
   for (; entry != entries_.end() && entry->name_hash == name_hash; ++entry) {
     latest = &*entry;
-    if (!entry->key && entry->ending == Ending::Failed) return "it has failed, perhaps with this key";
+    if (!entry->key && entry->ending == Ending::Failed)
+      return "it has failed, perhaps with this key";
     if (!entry->key || entry->key->whole != key.whole) continue;
     if (entry->ending == Ending::Failed) return "it has failed with this key, or its process has";
     if (entry->ending == Ending::Skipped) return "it has skipped itself or failed as expected";

@@ -6,9 +6,10 @@ namespace gpu_sharding {
 
 /// What earlier runs say of whether a case with some key has to run again.
 ///
-/// A pass counts only if a process that it shared has ended well, and nothing speaks against it: the
-/// case has never failed or skipped itself with that key, and its program was not replaced while
-/// its start ran. A failure without a key, as when CTest killed the test, counts against any key.
+/// A pass counts only if a process that it shared has ended well, and nothing speaks against it:
+/// the case has never failed or skipped itself with that key, and its program was not replaced
+/// while its start ran. A failure without a key, as when CTest killed the test, counts against any
+/// key.
 class EarlierResults {
  public:
   /// Takes the journals, which have their keys, from the oldest to the newest.

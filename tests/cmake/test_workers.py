@@ -197,6 +197,8 @@ def test_a_case_in_a_batch_has_the_time_limit_that_ctest_would_give_it(project):
     project.ctest("--timeout", "0").ok()
     base = {"execution": {"timeout": 1}, "hidden": True}
     write_presets(project, base, {"inherits": ["0"]})
+    presets = project.source / "CMakePresets.json"
+    presets.write_text(presets.read_text().replace("{", "{ // CMake lets this pass.\n", 1))
     declare(project, "pass hang")
     in_source(project, "ctest", "--preset", "1").failed()
     assert notes(project)[1].endswith("timed out after 1 s")
