@@ -103,9 +103,12 @@ std::string selection_digest(const Selection& selection, const Manifest& manifes
 /// Otherwise the first launchers would all read the same gigabytes, within their time limits.
 void hash_in_advance(Contents& hashes, const std::string& program, const Job& job,
                      const Strings& inputs) {
+  const auto command_for = [&](const std::string& file) {
+    return os::Command{{file}, job.processes[0].environment, job.directory};
+  };
   try {
-    for (const std::string& input : inputs) hashes.of_path(input, true);
-    hashes.of_program({{program}, job.processes[0].environment, job.directory});
+    for (const std::string& input : inputs) hashes.of_path(command_for(input), true);
+    hashes.of_program(command_for(program));
   } catch (const Doubt&) {
     // Such a case has no key.
   }
