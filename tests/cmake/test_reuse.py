@@ -208,7 +208,9 @@ def test_cases_in_doubt_always_run_and_explain_says_why(project):
     body = "add_executable(shell IMPORTED)\n"
     body += "set_target_properties(shell PROPERTIES IMPORTED_LOCATION /bin/sh)\n"
     body += "".join(f"gpu_sharding_add_test(NAME {n} {t} {n})\n" for n, (t, _) in tests.items())
-    body += "add_test(NAME plain COMMAND true)\nset_tests_properties(plain PROPERTIES DEPENDS awaited)"
+    body += (
+        "add_test(NAME plain COMMAND true)\nset_tests_properties(plain PROPERTIES DEPENDS awaited)"
+    )
     first_run(project, body)
     assert [name for name, (_, reason) in tests.items() if reason not in why(project, name)] == []
     project.ctest().ok()
@@ -338,7 +340,9 @@ def test_a_program_that_a_case_only_names_counts_with_its_libraries(project):
         "searched": "INPUTS main.c ENVIRONMENT PATH=${CMAKE_BINARY_DIR}:/bin COMMAND env one",
     }
     project.write("start", './one "$1"')
-    first_run(project, "".join(f"gpu_sharding_add_test(NAME {n} {t} {n})\n" for n, t in tests.items()))
+    first_run(
+        project, "".join(f"gpu_sharding_add_test(NAME {n} {t} {n})\n" for n, t in tests.items())
+    )
     project.ctest().ok()
     assert ran(project) == []
     project.write("helper.c", "int helper(void) { return 1001; }")
@@ -358,7 +362,10 @@ def test_a_file_counts_however_a_shells_command_spells_it(project):
     files = {"a b/x": "12", "k=v@2/x": "12", "p": "12", "q": "21"}
     for name, contents in files.items():
         project.write(name, contents[0])
-    first_run(project, "".join(f"gpu_sharding_add_test(NAME {n} COMMAND one [[{w}]])\n" for n, w in words.items()))
+    first_run(
+        project,
+        "".join(f"gpu_sharding_add_test(NAME {n} COMMAND one [[{w}]])\n" for n, w in words.items()),
+    )
     assert all(why(project, name).startswith("yes") for name in words)
     for name, contents in files.items():
         project.write(name, contents[1])
