@@ -69,7 +69,7 @@ class AttemptCollector {
 
   void add(Attempt attempt) {
     std::deque<Attempt>& attempts = journal_.attempts;
-    attempt.start = journal_.header;
+    attempt.start = journal_.header.get();
     attempt.circumstances =
         shared_.try_emplace(*attempt.circumstances, attempt.circumstances).first->second;
     const auto last = last_.find(attempt.name);

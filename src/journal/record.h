@@ -50,8 +50,8 @@ struct Attempt {
   Boxed<Key> key = {};              ///< Without one, a pass is never reused.
   Stage stage = Stage::Ended;
   bool is_reused = false;  ///< The case did not run, because it had passed with this key.
-  /// The start of CTest that made the attempt. The reader sets it from the journal's first line.
-  std::shared_ptr<const JournalHeader> start = {};
+  /// The start of CTest that made the attempt. The reader points it at the journal's header.
+  const JournalHeader* start = nullptr;
   int64_t process = 0;  ///< A number for the process that it shared with other cases, if it did.
 
   const std::optional<std::string>& device() const { return circumstances->device; }

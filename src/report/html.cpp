@@ -19,7 +19,7 @@ class TimelineRows {
   /// Returns the attempt's rows. A case of several devices is in several.
   Json::Array of(const Attempt& attempt) {
     Json::Array numbers;
-    const size_t start = starts_.at(attempt.start.get());
+    const size_t start = starts_.at(attempt.start);
     for (const std::string& device : split(attempt.visible().value_or("host"), ',')) {
       const auto [entry, is_new] = numbers_.try_emplace({start, device}, rows_.size());
       if (is_new)

@@ -75,7 +75,7 @@ void add_case(JunitSuite& suite, const std::string& suite_name, const MergedCase
   const Attempt attempt = decisive == nullptr ? Attempt() : *decisive;
   const Outcome& outcome = attempt.outcome;
   std::string content = properties_of(entry);
-  if (entry.was_cut_off) {
+  if (entry.history.was_cut_off) {
     ++suite.skipped;
     return suite.add(suite_name, entry.name, 0,
                      content + element("skipped", "ctest stopped early"));

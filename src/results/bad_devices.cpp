@@ -36,7 +36,7 @@ std::vector<FailedCheck> find_bad_devices(const Lane& lane) {
     passed += has_passed ? 1 : 0;
     if (!has_passed) not_passed.insert(&entry);
     for (const std::string& id : split(attempt->visible().value_or(""), ',')) {
-      for (const JournalHeader* start : {kEveryStart, attempt->start.get()})
+      for (const JournalHeader* start : {kEveryStart, attempt->start})
         devices[{attempt->start->host, id, start}].add(entry, has_passed);
     }
   }

@@ -168,7 +168,7 @@ class LaneChecker {
     Strings names;
     std::set<uint32_t> shards;
     for (const MergedCase& entry : lane_.cases) {
-      if (entry.verdict() != verdict || entry.was_cut_off != (check == Check::StoppedEarly))
+      if (entry.verdict() != verdict || entry.history.was_cut_off != (check == Check::StoppedEarly))
         continue;
       names.emplace_back(entry.name);
       if (entry.planned) shards.insert(entry.planned->shard);

@@ -27,6 +27,7 @@ struct History {
   FinalVerdict verdict = FinalVerdict::Missing;
   /// The case failed, and its rerun does not show the fault to be gone.
   bool outlasts_rerun = false;
+  bool was_cut_off = false;  ///< It is missing because CTest stopped early.
 
   /// Returns the attempt that the verdict comes from, or null if the case has none that counts.
   const Attempt* decisive() const;

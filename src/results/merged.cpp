@@ -88,7 +88,7 @@ class LaneMerger {
   /// Until a case is judged, all its attempts are among those that count.
   void add_attempt(const Attempt& attempt) {
     const bool has_failed = attempt.outcome.verdict == Verdict::Failed;
-    if (lane_.starts.strangers.count(attempt.start.get()) != 0 && !has_failed) return;
+    if (lane_.starts.strangers.count(attempt.start) != 0 && !has_failed) return;
     const auto position = positions_.find(attempt.name);
     if (!position) {
       // CTest's list of failures can be older than the run, and so name cases that it never
@@ -122,8 +122,8 @@ class LaneMerger {
       }
     }
     for (MergedCase& entry : lane_.cases) {
-      entry.was_cut_off = entry.verdict() == FinalVerdict::Missing && entry.planned &&
-                          stopped.count(entry.planned->shard) != 0;
+      entry.history.was_cut_off = entry.verdict() == FinalVerdict::Missing && entry.planned &&
+                                  stopped.count(entry.planned->shard) != 0;
     }
   }
 
@@ -137,7 +137,7 @@ class LaneMerger {
       if (!position) return false;
       const History& history = lane_.cases[*position].history;
       for (const Attempt* attempt : history.counting) {
-        const bool is_its_own = attempt->start.get() == &start && attempt->began <= fault.at;
+        const bool is_its_own = attempt->start == &start && attempt->began <= fault.at;
         if (is_its_own || attempt->is_reused || attempt->start->wrapper != start.wrapper)
           return false;
       }

@@ -18,7 +18,6 @@ struct MergedCase {
   std::string_view name;            ///< It refers to the lane's `names`, or else to an attempt.
   std::optional<Position> planned;  ///< Where the lane's roster has the case.
   History history = {};
-  bool was_cut_off = false;  ///< It is missing because CTest stopped early.
 
   FinalVerdict verdict() const { return history.verdict; }
   /// Returns the verdicts that a rerun replaced. That is `missing` if only `--rerun-failed` has

@@ -34,7 +34,7 @@ class LatestPrograms {
       const auto differs = [&, &name = name, &identity = identity](const Programs& latest) {
         return latest.count(name) != 0 && latest.at(name) != identity;
       };
-      if (differs(of_start_[attempt.start.get()]) || (shard && differs(in_shard_[*shard])))
+      if (differs(of_start_[attempt.start]) || (shard && differs(in_shard_[*shard])))
         names.push_back(name);
     }
     return names;

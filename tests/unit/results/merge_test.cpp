@@ -29,7 +29,7 @@ class MergeRules : public ::testing::Test {
       Attempt attempt{"m/" + word.substr(0, 1), {verdicts.at(word[1])}};
       attempt.began = header->began + static_cast<double>(journal.attempts.size()) / 100;
       attempt.circumstances = std::make_shared<Circumstances>(Circumstances{"", device});
-      attempt.start = header;
+      attempt.start = header.get();
       journal.attempts.push_back(attempt);
     }
     journals_.push_back(journal);
@@ -226,7 +226,7 @@ TEST(Merge, TakesAThousandShardsThatWereAllRetried) {
         matrix.axes[0].positions.push_back(shard * 10 + row);
         matrix.add_case({row}, Roster::InShard{shard});
         journal.attempts.push_back({matrix.case_name(row), {verdict}, start->began});
-        journal.attempts.back().start = start;
+        journal.attempts.back().start = start.get();
       }
       journal.roster = std::make_shared<Roster>(Roster{{shard}, {matrix}, {}});
       run.journals.push_back(journal);
