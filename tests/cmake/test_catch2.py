@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -176,6 +175,17 @@ def started(project):
     return [tuple(map(int, line.split())) for line in lines]
 
 
+def soundly_started(project, failing):
+    """The sorted numbers of the cases that started in a process in which none had failed yet."""
+    spoilt, numbers = set(), []
+    for process, number in started(project):
+        if process not in spoilt:
+            numbers.append(number)
+        if number in failing:
+            spoilt.add(process)
+    return sorted(numbers)
+
+
 def parameters(project):
     cases = json.loads(project.tool("list", "--json").ok().stdout)["cases"]
     return {case["name"]: case["parameters"] for case in cases}
@@ -188,18 +198,18 @@ def recorded(project):
 
 
 @pytest.mark.parametrize("batch", ["BATCH 1", "BATCH 99"])
-def test_each_case_runs_once_and_has_its_own_verdict(project, declare, batch):
+def test_each_case_runs_once_in_a_sound_process_and_has_its_own_verdict(project, declare, batch):
     actions = "pass fail crash exit pass exit77 fail+77 fail*77 throw forge kill pass"
     declare([(f"c{i:02}", action) for i, action in enumerate(actions.split())], batch)
     result = project.ctest("-V").failed("SIGSEGV", "SIGKILL", "exited with code 0 before the case")
     assert letters(result) == "pfffpsfffffp"
-    assert sorted(number for _, number in started(project)) == list(range(12))
+    assert soundly_started(project, {1, 2, 3, 6, 7, 8, 9, 10}) == list(range(12))
 
 
-def test_a_batch_is_one_process_and_its_failures_are_readable(project, declare):
+def test_a_batch_has_a_new_process_after_each_failure_and_those_are_readable(project, declare):
     declare("cout sections throw pass", "BATCH 9")
     result = project.ctest("-V").failed("To run it alone: ctest -R '^unit/c1$'", "NaN <here>\n")
-    assert len({pid for pid, _ in started(project)}) == 1
+    assert len({pid for pid, _ in started(project)}) == 3
     assert re.search(r"passed unit/c0 \([\d.e-]+ s\)", result.stdout)
     records = recorded(project)
     assert re.search(
@@ -277,7 +287,7 @@ def test_any_name_selects_its_own_case_and_no_other(project, declare, batch):
     assert {numbers[name]: record["verdict"] for name, record in verdicts.items()} == {
         f"n{i}": "passed" if i % 2 else "failed" for i in range(len(NAMES))
     }
-    assert sorted(number for _, number in started(project)) == list(range(len(NAMES)))
+    assert soundly_started(project, range(0, len(NAMES), 2)) == list(range(len(NAMES)))
 
 
 @pytest.mark.parametrize("batch", BATCHES)
@@ -301,7 +311,7 @@ def test_cases_of_one_name_are_told_apart(project, declare, batch):
         "unit/b/One": "failed",
         "unit/b/Two": "passed",
     }
-    assert Counter(number for _, number in started(project) if number < 4) == {0: 1, 1: 1, 2: 1}
+    assert [number for number in soundly_started(project, {1, 2}) if number < 4] == [0, 1, 2]
 
 
 def test_rules_see_names_and_tags_and_hidden_cases_are_marked(project, declare):

@@ -46,7 +46,8 @@ CUresult cuGetErrorName(CUresult error, const char** name) {
 }
 
 CUresult cuDriverGetVersion(int* version) {
-  return status(fake::read(devices.at(0), "cuda", version));
+  // The CUDA runtime asks before it calls cuInit.
+  return status(!devices.empty() && fake::read(devices[0], "cuda", version));
 }
 
 CUresult cuDeviceGetCount(int* count) {
