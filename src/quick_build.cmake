@@ -20,7 +20,7 @@ list(REMOVE_ITEM sources_os ${driver_loader})
 set(sources_probe ${probe_callers})
 
 # The busy layers run for each of a million cases. The calm ones need less optimising.
-set(busy_layers expr plan ctest)
+set(busy_layers expr diagram cover plan ctest)
 set(calm_layers ${layers})
 list(REMOVE_ITEM calm_layers ${launcher_layers} ${busy_layers})
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 // These functions decide which cases are sampled and which shard they go to, so their results are
 // part of the public interface. A test freezes them.
@@ -36,6 +37,12 @@ class Random {
   /// Returns a number from 0 to `limit - 1`, by multiplying and shifting instead of dividing.
   /// `limit` must be below 2^32.
   size_t below(size_t limit) { return (next() >> 32U) * limit >> 32U; }
+
+  template <class Items>
+  void shuffle(Items& items) {
+    for (size_t size = items.size(); size > 1; --size)
+      std::swap(items[size - 1], items[below(size)]);
+  }
 
  private:
   uint64_t state_;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "base/limits.h"
 #include "base/text.h"
 
 namespace gpu_sharding {
@@ -83,6 +84,16 @@ std::string with_commas(uint64_t number) {
 std::string count_of(uint64_t number, std::string_view singular, std::string_view plural) {
   if (number == 1) return cat("1 ", singular);
   return cat(with_commas(number), " ", plural.empty() ? cat(singular, "s") : cat(plural));
+}
+
+std::string format_amount(double count) {
+  if (is_exact(count)) return with_commas(static_cast<uint64_t>(count));
+  if (count >= kLargestCount) return "more than 1e300";
+  return "about " + replace_all(characters_of(count, std::chars_format::scientific, 1), "+", "");
+}
+
+std::string amount_of(double count, std::string_view singular) {
+  return cat(format_amount(count), " ", singular, count == 1 ? "" : "s");
 }
 
 }  // namespace gpu_sharding

@@ -26,4 +26,13 @@ std::string with_commas(uint64_t number);
 /// Returns text such as `1 case` or `6,912 cases`. The default plural adds an `s`.
 std::string count_of(uint64_t number, std::string_view singular, std::string_view plural = {});
 
+/// Says whether a count that was summed as a `double` is still exact.
+constexpr bool is_exact(double count) {
+  return count < 0x1p53;
+}
+
+/// These do the same for such a count. One that is not exact becomes text such as `about 4.6e61`.
+std::string format_amount(double count);
+std::string amount_of(double count, std::string_view singular);
+
 }  // namespace gpu_sharding

@@ -37,6 +37,7 @@ int audit_tree(const FlagValues& values) {
 
   std::vector<Plan> plans = {tree.plan()};
   for (size_t i = 1; i < settings.size(); ++i) plans.push_back(tree.plan_with(settings[i]));
+  list_alike(plans);
   const AuditReport report = audit_report(plans, style_for());
   const Json json =
       Json::Object{{"version", 1}, {"findings", report.findings}, {"matrices", report.matrices}};

@@ -12,7 +12,8 @@ Verb explain_verb() {
       {"case", "NAME", "The case's name, as ctest and 'list' show it", Flag::Occurs::Once});
   return {"explain", "Show why a case runs or does not, and its command", flags,
           [](const FlagValues& values) {
-            PlannedTree tree = planned_tree(values);
+            PlannedTree tree = planned_tree(
+                values, [&](Plan& plan) { list_named_cases(plan, {values.text("case")}); });
             os::print_error(format_errors(tree.listing_failures()));
             const FoundCase found = find_case(tree.plan(), values.text("case"));
             const Explanation result =

@@ -12,7 +12,9 @@ Verb list_verb() {
   return {
       "list", "List every case, and whether it runs", planning_flags(),
       [](const FlagValues& values) {
-        const PlannedTree tree = planned_tree(values);
+        const PlannedTree tree = planned_tree(values, [](Plan& plan) {
+          if (!list_deselects(plan.settings)) list_all_cases(plan);
+        });
         const Machine& machine = tree.plan().machine;
         os::print_error(format_errors(machine.warnings));
         os::print_error(format_errors(tree.suite().late_warnings));

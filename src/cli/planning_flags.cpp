@@ -27,8 +27,8 @@ Overrides overrides_from(const FlagValues& values, const Strings& except) {
   return overrides;
 }
 
-PlannedTree planned_tree(const FlagValues& values) {
-  return {locate_tree(values.find("--test-dir")), overrides_from(values)};
+PlannedTree planned_tree(const FlagValues& values, const std::function<void(Plan&)>& list_more) {
+  return {locate_tree(values.find("--test-dir")), overrides_from(values), list_more};
 }
 
 }  // namespace gpu_sharding

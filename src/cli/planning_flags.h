@@ -13,6 +13,6 @@ std::vector<Flag> planning_flags(const Strings& except = {});
 Overrides overrides_from(const FlagValues& values, const Strings& except = {});
 
 /// Plans the tree that the flags name, as `ctest` would.
-PlannedTree planned_tree(const FlagValues& values);
+PlannedTree planned_tree(const FlagValues& values, const std::function<void(Plan&)>& list_more);
 
 }  // namespace gpu_sharding

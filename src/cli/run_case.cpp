@@ -10,12 +10,12 @@ namespace {
 
 int run_named_case(const FlagValues& values) {
   const Strings& command = values.all("command");
-  Job job = job_of_case(locate_tree(values.find("--test-dir")), overrides_from(values),
-                        values.text("case"), command, os::print_error);
-  DeviceChoice choice;
-  if (job.devices) choice = choose_free_devices(*job.devices);
-  job.devices.reset();
-  job.visibility = choice.visibility;
+  const TreeLocation location = locate_tree(values.find("--test-dir"));
+  PlannedTree tree(location,
+                   settings_for_named_case(location.manifest, overrides_from(values), command));
+  const FoundCase found = find_named_case(tree, values.text("case"), os::print_error);
+  Job job = job_of_case(tree, {*found.part->set, tree.plan().machine, found.number});
+  const DeviceChoice choice = give_free_devices(job);
   if (!choice.shared.empty()) {
     os::print_error(cat("GpuSharding: too few suitable GPUs are free, so the case shares GPU ",
                         join(choice.shared, ", "), "\n"));

@@ -53,6 +53,7 @@ Verb spec_verb();
 Verb list_verb();
 Verb explain_verb();
 Verb run_case_verb();
+Verb narrow_verb();
 Verb audit_verb();
 Verb submit_verb();
 Verb merge_verb();

@@ -27,6 +27,19 @@ std::vector<Strings> labels_of_unlisted(const Matrix& matrix, const Strings& lev
   return {gpus && parse_integer(gpus->text) == 0 ? on_host : own};
 }
 
+std::vector<Strings> labels_of_unfit_unlisted(const Plan& plan, const MatrixPlan& part) {
+  const Matrix& matrix = *part.matrix;
+  if (part.count_unlisted(lacks_device) == 0 || (plan.settings.where && !matrix.where)) return {};
+  std::vector<Strings> lists(2, matrix.options.labels);
+  for (const OptionChange& change : matrix.changes) {
+    const Strings& added = change.options.labels;
+    lists.push_back(matrix.options.labels);
+    for (Strings* list : {&lists[1], &lists.back()})
+      list->insert(list->end(), added.begin(), added.end());
+  }
+  return lists;
+}
+
 const Strings* CaseLabels::of_enabled(const Case& current, const CasePlan& planned) {
   if (plan_.is_own(planned)) return in_shard(current, planned, planned.shard);
   return labels_for(current, planned, std::nullopt);

@@ -13,6 +13,10 @@ Strings own_labels_of(const Case& current);
 /// which could not be listed.
 std::vector<Strings> labels_of_unlisted(const Matrix& matrix, const Strings& levels);
 
+/// Returns lists of own labels that speak for the cases which lack a device and are too many to
+/// list. There is no list if the part has no such case.
+std::vector<Strings> labels_of_unfit_unlisted(const Plan& plan, const MatrixPlan& part);
+
 /// Gives cases their labels. A million cases have only a few different lists of
 /// labels, so each list is made once.
 class CaseLabels {

@@ -62,24 +62,28 @@ class GuardMaker {
 
   std::string breakdown() const {
     if (tally_.skipped.empty()) return "Every case is in other levels only.";
-    return cat("Of ", count_of(tally_.cases, "case"), ": ", tally_.reasons(), ".");
+    return cat("Of ", amount_of(tally_.cases, "case"), ": ", tally_.reasons(), ".");
   }
 
   void add_no_device() {
     Strings labels = settings_.levels;
+    const auto add_labels = [&](const Strings& own) {
+      for (const std::string& label : own) {
+        if (!has(labels, label)) labels.push_back(label);
+      }
+    };
     for (const MatrixSelection& matrix : selection_.matrices) {
-      for_each_case(*selection_.plan, *matrix.part, lacks_device,
-                    [&](const Case& current, const CasePlan&) {
-                      for (const std::string& label : own_labels_of(current)) {
-                        if (!has(labels, label)) labels.push_back(label);
-                      }
-                    });
+      for (const Strings& own : labels_of_unfit_unlisted(*selection_.plan, *matrix.part))
+        add_labels(own);
+      for_each_case(
+          *selection_.plan, *matrix.part, lacks_device,
+          [&](const Case& current, const CasePlan&) { add_labels(own_labels_of(current)); });
     }
     const Machine& machine = selection_.plan->machine;
-    const size_t unfit = tally_.count(Skip::Arch) + tally_.count(Skip::Resources);
+    const double unfit = tally_.count(Skip::Arch) + tally_.count(Skip::Resources);
     add_alarm(
         Guard::Kind::NoDevice, "no_device",
-        cat("No usable device for ", count_of(unfit, "GPU case"),
+        cat("No usable device for ", amount_of(unfit, "GPU case"),
             ".\nThis machine: ", machine.description(), ".\n", breakdown(),
             machine.devices.empty()
                 ? "\nTo plan without a GPU, set GPU_SHARDING_TARGET_CC or GPU_SHARDING_DEVICE."

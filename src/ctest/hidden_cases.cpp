@@ -50,9 +50,10 @@ bool asks_for_case_without_device(const Selection& selection, Filters& filters) 
   return false;
 }
 
-Asked asks_for_unlisted(const Matrix& matrix, const Selection& selection, Filters& filters) {
+Asked asks_for_unlisted(const Matrix& matrix, const std::vector<Strings>& own_labels,
+                        const Selection& selection, Filters& filters) {
   std::vector<Strings> lists;
-  for (const Strings& own : labels_of_unlisted(matrix, selection.plan->settings.levels)) {
+  for (const Strings& own : own_labels) {
     for (Strings& labels : possible_labels(selection, own)) lists.push_back(std::move(labels));
   }
   StandIns stand_ins;
@@ -68,11 +69,18 @@ Asked asks_for_unlisted(const Matrix& matrix, const Selection& selection, Filter
 }  // namespace
 
 Asked is_asked_for(const Guard& guard, const Selection& selection, Filters& filters) {
-  if (guard.kind == Guard::Kind::CannotList)
-    return asks_for_unlisted(*guard.matrix, selection, filters);
-  return guard.kind == Guard::Kind::NoDevice && asks_for_case_without_device(selection, filters)
-             ? Asked::Yes
-             : Asked::No;
+  const Plan& plan = *selection.plan;
+  if (guard.kind == Guard::Kind::CannotList) {
+    return asks_for_unlisted(*guard.matrix, labels_of_unlisted(*guard.matrix, plan.settings.levels),
+                             selection, filters);
+  }
+  if (guard.kind != Guard::Kind::NoDevice) return Asked::No;
+  for (const MatrixPlan& part : plan.matrices) {
+    const std::vector<Strings> own = labels_of_unfit_unlisted(plan, part);
+    if (!own.empty() && asks_for_unlisted(*part.matrix, own, selection, filters) != Asked::No)
+      return Asked::Yes;
+  }
+  return asks_for_case_without_device(selection, filters) ? Asked::Yes : Asked::No;
 }
 
 std::vector<Guard> decoys_for(const Guard& guard, const Selection& selection) {
@@ -89,6 +97,9 @@ std::vector<Guard> decoys_for(const Guard& guard, const Selection& selection) {
     std::copy_if(guard.labels.begin(), guard.labels.end(), std::back_inserter(labels),
                  [&](const std::string& label) { return label == level || !has(levels, label); });
     add(cat(guard.name, "/", level), labels);
+  }
+  for (const MatrixPlan& part : selection.plan->matrices) {
+    if (!labels_of_unfit_unlisted(*selection.plan, part).empty()) throw Error(guard.message);
   }
   LabelGuesses lists;
   for_each_case_without_device(selection, lists, [&](const Case& current, const auto& labels) {

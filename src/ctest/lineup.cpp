@@ -183,7 +183,7 @@ class LineupMaker {
         cat("no test that can run matches 'ctest ", shell_line(invocation_.filter_arguments), "'",
             lineup_.alarms.empty() ? "" : "\n" + lineup_.alarms[0]),
         cat("the levels are ", join(plan_.settings.levels, ", "), ", and of ",
-            count_of(tally.cases, "case"), " ", with_commas(tally.running), " can run",
+            amount_of(tally.cases, "case"), " ", with_commas(tally.running), " can run",
             tally.skipped.empty() ? "" : cat(" (", tally.reasons(), ")"),
             ".\n    'gpu-sharding list' gives the reason for each. To accept an empty run, "
             "pass --no-tests=ignore"));

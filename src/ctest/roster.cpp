@@ -87,8 +87,9 @@ class RosterMaker {
     std::set<uint32_t> shards = neighbours_;
     shards.insert(selection_.shards.begin(), selection_.shards.end());
     roster_.shards.assign(shards.begin(), shards.end());
-    size_t left_out = plan_.case_count();
-    for (const MatrixSelection& matrix : selection_.matrices) left_out -= matrix.expected.size();
+    double left_out = plan_.case_count();
+    for (const MatrixSelection& matrix : selection_.matrices)
+      left_out -= static_cast<double>(matrix.expected.size());
     const bool gives_reasons = has(selection_.shards, 0U) && left_out <= kMostCasesShown;
     for (size_t matrix = 0; matrix < own.size(); ++matrix)
       add(selection_.matrices[matrix], own[matrix], gives_reasons);

@@ -12,7 +12,6 @@ Selection survey(const Plan& plan) {
   selection.plan = &plan;
   selection.tally = tally_of(plan);
   selection.levels_of_shard.resize(plan.settings.sharding.count);
-  bool any_lacks_device = false;
   for (const MatrixPlan& part : plan.matrices) {
     MatrixSelection matrix{&part};
     for (const CasePlan& planned : part.cases) {
@@ -20,11 +19,9 @@ Selection survey(const Plan& plan) {
       if (plan.runs_in_some_shard(planned))
         selection.levels_of_shard[planned.shard] |= planned.levels;
     }
-    any_lacks_device = any_lacks_device || matrix.lacks_device;
     selection.matrices.push_back(matrix);
   }
-  selection.has_no_usable_device = any_lacks_device && (selection.tally.fitting_gpu_cases == 0 ||
-                                                        plan.machine.has_lost_a_vendor());
+  selection.has_no_usable_device = lacks_usable_device(plan, selection.tally);
   return selection;
 }
 

@@ -33,7 +33,7 @@ std::string cases_digest(const Plan& plan) {
       text += join(labels, "");
     }
   }
-  return cat(count_of(plan.case_count(), "case"), " ", digest(text));
+  return cat(amount_of(plan.case_count(), "case"), " ", digest(text));
 }
 
 std::string reused_digest(const Plan& plan) {

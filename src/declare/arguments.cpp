@@ -72,6 +72,10 @@ bool Arguments::ends_values(const Keyword& within, size_t first, size_t at,
   if (within.takes == Keyword::Takes::One) return false;
   // No release has taken such a word among these values.
   if (within.is_late || within.name == "ARCH" || within.name == "ENVIRONMENT") return true;
+  // In a released `PER`, the word could only be a parameter's name, and then the last or before a
+  // keyword.
+  if (within.name == "PER")
+    return at > first && at + 1 < words.size() && find_keyword(keywords, words[at + 1]) == nullptr;
   if (command_ == Command::Defaults) return at > first && at + 1 < words.size();
   const bool is_argument = within.name == "COMMAND" || within.name == "EXTRA_ARGS";
   warnings_.emplace_back(

@@ -1,5 +1,6 @@
 #include "declare/declare.h"
 
+#include "base/hash.h"
 #include "base/number.h"
 #include "base/suggest.h"
 #include "declare/adoption.h"
@@ -78,11 +79,11 @@ class SuiteBuilder {
     std::vector<const Arguments*> rules = {};
     std::vector<const Arguments*> variants = {};
     std::map<const Arguments*, SourcedAxis> sourced = {};
-    double cases = 1;
+    double rows = 0;  ///< Of all axes together, beyond the first of each.
     bool is_in_group = false;
 
     void add_source(const Arguments& call, SourcedAxis axis) {
-      cases *= static_cast<double>(axis.table.rows());
+      rows += std::max<double>(static_cast<double>(axis.table.rows()) - 1, 0);
       sourced.emplace(&call, std::move(axis));
     }
   };
@@ -116,7 +117,7 @@ class SuiteBuilder {
   /// The first pass takes the calls that refer to no matrix, and those that declare one.
   void read_declaring_call(const Arguments& call) {
     switch (call.command()) {
-      case Command::Define: return add_helper(helpers_, call);
+      case Command::Define: helper_calls_.push_back(&call); return add_helper(helpers_, call);
       case Command::Install: return call.require_one_of({"DESTINATION"});
       case Command::Defaults:
         check_defaults(call);
@@ -224,27 +225,41 @@ class SuiteBuilder {
     if (call.has("FILE") || call.has("COMMAND")) {
       calls.add_source(call, source_parameters(call, manifest_, discovery_));
     } else {
-      calls.cases *= count_rows(call);
+      calls.rows += count_rows(call) - 1;
     }
   }
 
+  /// Each row is made before anything is planned, and each gives a matrix at least one more case.
   void check_size() const {
     double total = 0;
     const MatrixCalls* largest = nullptr;
     for (const auto& [name, calls] : matrices_) {
-      total += calls.cases;
-      if (largest == nullptr || calls.cases > largest->cases) largest = &calls;
+      total += calls.rows + 1;
+      if (largest == nullptr || calls.rows > largest->rows) largest = &calls;
     }
     if (total <= kMostCases) return;
-    const auto show = [](double count) {
-      return count < 1e15 ? with_commas(static_cast<uint64_t>(count)) : "more than 10^15";
-    };
     throw Error(
         largest->own->place(),
-        cat("too many cases: this matrix has ", show(largest->cases),
-            total > largest->cases ? cat(" and the build ", show(total)) : "",
+        cat("too many cases: the axes of this matrix have ", format_amount(largest->rows + 1),
+            " rows",
+            total > largest->rows + 1 ? cat(" and those of the build ", format_amount(total)) : "",
             ", and the limit is ", with_commas(kMostCases)),
-        "use fewer values, or tie parameters that vary together in one gpu_sharding_param()");
+        "use fewer values");
+  }
+
+  uint64_t hash_of(const MatrixCalls& calls) const {
+    std::vector<const Arguments*> all = defaults_and_own_call(*calls.own);
+    for (const auto* more : {&helper_calls_, &calls.parameters, &calls.rules})
+      all.insert(all.end(), more->begin(), more->end());
+    uint64_t hash = hash_text(
+        cat(join(settings_.levels, " "), settings_.in_ci ? ";CI;" : ";", settings_.configuration));
+    for (const Arguments* call : all) {
+      const Declaration& declaration = call->declaration();
+      hash = scramble(hash_text(declaration.call->command, hash));
+      for (const std::string& word : declaration.call->arguments)
+        hash = scramble(hash_text(word, hash));
+    }
+    return hash;
   }
 
   /// Returns the `gpu_sharding_defaults` calls that apply to `own`, from the top directory down,
@@ -299,6 +314,7 @@ class SuiteBuilder {
     matrix.directory = calls.own->declaration().directory;
     matrix.levels.resize(settings_.levels.size());
     matrix.seed = settings_.seed;
+    matrix.declarations_hash = hash_of(calls);
     Definitions derived;
     add_axes(matrix, derived, calls);
     matrix.may_adopt_more = matrix.adopted && adoptions_.has_unbuilt;
@@ -361,6 +377,7 @@ class SuiteBuilder {
   GroupDoubts group_doubts_;
   std::vector<const Arguments*> adopting_calls_;
   Adoptions adoptions_;
+  std::vector<const Arguments*> helper_calls_;
   Definitions helpers_;
   ErrorCollector errors_;
   Suite suite_;

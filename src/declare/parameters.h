@@ -5,8 +5,6 @@
 
 namespace gpu_sharding {
 
-constexpr uint64_t kMostCases = 10'000'000;
-
 /// Returns the names that follow the matrix's in a `gpu_sharding_param` call.
 Strings parameter_names(const Arguments& arguments);
 

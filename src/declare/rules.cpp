@@ -50,6 +50,18 @@ Share read_share(const Arguments& arguments) {
   return Budget{seconds};
 }
 
+std::vector<Template> read_parameter_names(const Matrix& matrix, const Arguments& arguments,
+                                           std::string_view keyword, const Context& context) {
+  std::vector<Template> templates;
+  std::set<std::string> seen;
+  for (const std::string& name : arguments.all(keyword)) {
+    require_parameter(matrix, name, arguments.place(keyword));
+    if (seen.insert(name).second)
+      templates.emplace_back(cat("{", name, "}"), arguments.place(keyword), context.scope);
+  }
+  return templates;
+}
+
 void add_level(Matrix& matrix, const Arguments& arguments, const Context& context) {
   const std::string& name = arguments.positionals()[1];
   LevelRule& rule = matrix.levels[level_index(context.settings.levels, name)];
@@ -67,18 +79,18 @@ void add_level(Matrix& matrix, const Arguments& arguments, const Context& contex
   rule.place = arguments.place();
   if (owner != matrix.name) rule.group = owner;
   rule.share = read_share(arguments);
-  for (const std::string& parameter : arguments.all("PER")) {
-    require_parameter(matrix, parameter, arguments.place("PER"));
-    rule.per.emplace_back(cat("{", parameter, "}"), arguments.place("PER"), context.scope);
-  }
+  rule.per = read_parameter_names(matrix, arguments, "PER", context);
+  rule.over = read_parameter_names(matrix, arguments, "OVER", context);
   const std::string sampler = arguments.one("SAMPLER").value_or("covering");
   if (sampler != "covering" && sampler != "random") {
     throw Error(cat("unknown sampler ", quote(sampler)),
                 suggest(sampler, {"covering", "random"}, "the samplers are"));
   }
   rule.sampler = sampler == "covering" ? Sampler::Covering : Sampler::Random;
-  if (rule.sampler == Sampler::Random && arguments.has("STRENGTH"))
-    throw Error("STRENGTH needs the covering sampler");
+  for (const char* keyword : {"STRENGTH", "OVER"}) {
+    if (rule.sampler == Sampler::Random && arguments.has(keyword))
+      throw Error(cat(keyword, " needs the covering sampler"));
+  }
   rule.filter = read_predicate(arguments, "FILTER", context.scope);
 }
 

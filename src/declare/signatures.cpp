@@ -74,6 +74,7 @@ std::map<Command, Signature> make_signatures() {
                           {"BUDGET", kOne},
                           {"FILTER", kOne},
                           {"PER", kMany},
+                          {"OVER", kMany, true},
                           {"SAMPLER", kOne}}};
   all[Command::Mark] = {a_matrix,
                         {{"PARAM", kOne},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/limits.h"
 #include "declare/manifest.h"
 #include "declare/project_test.h"
 #include "declare/ratio.h"
@@ -128,8 +129,6 @@ struct ListingFailure {
   bool is_unbuilt = false;
 };
 
-constexpr size_t kHighestStrength = 6;
-
 struct Count {
   size_t cases;
 };
@@ -147,7 +146,8 @@ enum class Sampler { Covering, Random };
 struct LevelRule {
   Place place;  ///< It is empty for a level without a `gpu_sharding_level` call.
   Share share;
-  std::vector<Template> per = {};  ///< The share applies within each combination of these.
+  std::vector<Template> per = {};   ///< The share applies within each combination of these.
+  std::vector<Template> over = {};  ///< If there are any, these are covered in place of the axes.
   Sampler sampler = Sampler::Covering;
   std::optional<Expression> filter;
   /// The group that has this rule, if the matrix shares its pool with other members.
@@ -197,6 +197,8 @@ struct Matrix {
   std::string label;  ///< The start of its cases' names. Adopted tests have none.
   Place place;
   size_t directory = 0;
+  /// A hash of the calls that it is made from, and of the settings that they depend on.
+  uint64_t declarations_hash = 0;
   int64_t seed = 0;  ///< The setting `SEED`, for `{case.seed}`.
 
   std::vector<Template> command;
@@ -238,9 +240,10 @@ struct Matrix {
            (options.batch > 1U || std::any_of(changes.begin(), changes.end(), allows));
   }
 
-  size_t combination_count() const {
-    size_t count = 1;
-    for (const Axis& axis : axes) count *= axis.rows();
+  double combination_count() const {
+    double count = 1;
+    for (const Axis& axis : axes)
+      count = std::min(count * static_cast<double>(axis.rows()), kLargestCount);
     return count;
   }
 };

@@ -18,4 +18,9 @@ bool any_node(const Node& node, const std::function<bool(const Node&)>& holds) {
   return false;
 }
 
+bool reads_device(const Expression& expression) {
+  return any_node(expression.root,
+                  [](const Node& node) { return starts_with(node.name, "device."); });
+}
+
 }  // namespace gpu_sharding

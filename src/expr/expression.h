@@ -65,4 +65,7 @@ struct Expression {
 /// it calls. Each helper is visited once, however often it is called.
 bool any_node(const Node& node, const std::function<bool(const Node&)>& holds);
 
+/// Says whether the expression, or a helper that it calls, names a device fact.
+bool reads_device(const Expression& expression);
+
 }  // namespace gpu_sharding

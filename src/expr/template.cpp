@@ -77,11 +77,19 @@ Template Template::literal(std::string text) {
   return result;
 }
 
+std::vector<const Expression*> Template::fields() const {
+  std::vector<const Expression*> found;
+  for (const auto& piece : pieces_) {
+    if (const auto* field = std::get_if<std::shared_ptr<const Expression>>(&piece))
+      found.push_back(field->get());
+  }
+  return found;
+}
+
 bool Template::any_field(const std::function<bool(const Node&)>& holds) const {
-  return std::any_of(pieces_.begin(), pieces_.end(), [&](const auto& piece) {
-    const auto* field = std::get_if<std::shared_ptr<const Expression>>(&piece);
-    return field != nullptr && any_node((*field)->root, holds);
-  });
+  const std::vector<const Expression*> all = fields();
+  return std::any_of(all.begin(), all.end(),
+                     [&](const Expression* field) { return any_node(field->root, holds); });
 }
 
 std::string Template::expand(const Bindings& bindings, const Value::Items& locals) const {

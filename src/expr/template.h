@@ -16,6 +16,8 @@ class Template {
 
   std::string expand(const Bindings& bindings, const Value::Items& locals = {}) const;
 
+  /// Returns the expressions in its braces.
+  std::vector<const Expression*> fields() const;
   /// Says whether `holds` is true of any node of the expressions in its braces.
   bool any_field(const std::function<bool(const Node&)>& holds) const;
 

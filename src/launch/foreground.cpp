@@ -23,6 +23,13 @@ bool is_debugged() {
   return contains(name, "gdb") || contains(name, "lldb");
 }
 
+Outcome run_in_folder(Job job, const std::string& folder, const Sink& print) {
+  std::optional<os::PortLease> lease;
+  if (job.ranks) job.port = lease.emplace().port();
+  begin_attempt(job, folder);
+  return run_case(job, print);
+}
+
 }  // namespace
 
 bool is_one_process(const Job& job) {
@@ -55,12 +62,9 @@ void become_case_if_debugged(const Job& job, const Sink& tell) {
 }
 
 Verdict run_in_foreground(Job job, const Sink& print) {
-  std::optional<os::PortLease> lease;
-  if (job.ranks) job.port = lease.emplace().port();
   job.inherits_output = !job.ranks && !job.harness && !needs_output(job);
   const std::string folder = FolderMaker(job).make(job.name);
-  begin_attempt(job, folder);
-  const Outcome outcome = run_case(job, print);
+  const Outcome outcome = run_in_folder(std::move(job), folder, print);
   print(cat(outcome.note.empty() ? "PASSED" : outcome.note, "\n"));
   if (outcome.verdict == Verdict::Failed && !os::entries_by_age(folder).empty()) {
     print(cat("Its files are kept in ", printable(folder), "\n"));
@@ -68,6 +72,13 @@ Verdict run_in_foreground(Job job, const Sink& print) {
     os::remove_folder(folder);
   }
   return outcome.verdict;
+}
+
+Outcome run_unseen(Job job) {
+  const std::string folder = FolderMaker(job).make(job.name);
+  Outcome outcome = run_in_folder(std::move(job), folder, [](std::string_view) {});
+  os::remove_folder(folder);
+  return outcome;
 }
 
 }  // namespace gpu_sharding

@@ -21,4 +21,7 @@ void become_case_if_debugged(const Job& job, const Sink& tell);
 /// process's standard output, unless its output has to be read.
 Verdict run_in_foreground(Job job, const Sink& print);
 
+/// Runs and judges a job of one case, and neither shows its output nor keeps its files.
+Outcome run_unseen(Job job);
+
 }  // namespace gpu_sharding

@@ -26,8 +26,11 @@ Strings devices_of_running_cases(const std::string& variable) {
 
 }  // namespace
 
-DeviceChoice choose_free_devices(const DeviceRequest& request) {
+DeviceChoice give_free_devices(Job& job) {
   DeviceChoice choice;
+  job.visibility.reset();
+  if (!job.devices) return choice;
+  const DeviceRequest request = *std::exchange(job.devices, std::nullopt);
   const auto suitable = visibility_of(request.vendor, request.suitable_ids);
   if (!suitable) return choice;
   const Strings busy = devices_of_running_cases(suitable->variable);
@@ -41,7 +44,7 @@ DeviceChoice choose_free_devices(const DeviceRequest& request) {
     chosen.push_back(device);
   }
   // The devices keep their order, because Ascend takes only ascending lists.
-  Visibility& visibility = choice.visibility.emplace(*suitable);
+  Visibility& visibility = job.visibility.emplace(*suitable);
   visibility.devices.clear();
   for (const std::string& device : suitable->devices) {
     const bool is_free = has(chosen, device);

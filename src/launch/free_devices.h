@@ -7,14 +7,14 @@ namespace gpu_sharding {
 
 /// The devices that a case got without CTest.
 struct DeviceChoice {
-  std::optional<Visibility> visibility;
   Strings shared;  ///< Those of them that another case is using, because too few were free.
   /// While these are open, here or in the case, other choices avoid the devices.
   std::vector<os::Descriptor> claims;
 };
 
-/// Chooses among the suitable devices those that no other case on this machine is using, whether a
-/// `ctest` or `gpu-sharding run` started that case. Other programs' use of a device is not known.
-DeviceChoice choose_free_devices(const DeviceRequest& request);
+/// Makes the job see those of its suitable devices that no other case on this machine is using,
+/// whether a `ctest` or `gpu-sharding run` started that case. Other programs' use of a device is
+/// not known.
+DeviceChoice give_free_devices(Job& job);
 
 }  // namespace gpu_sharding

@@ -1,6 +1,7 @@
 #include "plan/audit.h"
 
 #include "plan/reasons.h"
+#include "plan/space/examples.h"
 
 namespace gpu_sharding {
 namespace {
@@ -21,6 +22,15 @@ class Auditor {
         if (planned.barred != Skip::Invalid) audit_.valid[number] = true;
       }
     }
+    audit_.valid_count =
+        static_cast<double>(std::count(audit_.valid.begin(), audit_.valid.end(), true));
+    for (const Plan& plan : plans_) {
+      audit_.unlisted_valid = std::max(
+          audit_.unlisted_valid, plan.matrices[part_].count_unlisted([](const CasePlan& planned) {
+            return planned.barred != Skip::Invalid;
+          }));
+    }
+    audit_.valid_count += audit_.unlisted_valid;
     if (set_.size() == 0) return std::move(audit_);
     for (size_t axis = 0; axis < matrix_.axes.size(); ++axis) add_dead_values(axis);
     add_idle_rules();
@@ -78,7 +88,7 @@ class Auditor {
     const Plan& plan = *nearest.plan;
     RuleEvaluator rules(plan.machine, plan.settings);
     Case current(set_, plan.machine, nearest.number);
-    if (nearest.skip == Skip::Invalid) {
+    if (nearest.skip == Skip::Invalid && plan.matrices[part_].count_unlisted() == 0) {
       if (const auto reason = reason_of_whole_row(axis, row)) return *reason;
     }
     const Eligibility& eligibility = rules.evaluate(current);
@@ -122,7 +132,12 @@ class Auditor {
   void check(const Place& place, const std::optional<Expression>& condition) {
     if (!condition) return;
     const Expression& expression = *condition;
-    if (!any_case([&](const Case& current) { return current.evaluate(expression).truthy(); }))
+    const auto holds_unlisted = [&](const Plan& plan) {
+      return plan.matrices[part_].count_unlisted() > 0 &&
+             may_hold_anywhere(expression, matrix_, plan.machine);
+    };
+    if (!any_case([&](const Case& current) { return current.evaluate(expression).truthy(); }) &&
+        std::none_of(plans_.begin(), plans_.end(), holds_unlisted))
       audit_.idle_rules.push_back({place, expression.text});
   }
 

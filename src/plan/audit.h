@@ -22,11 +22,15 @@ struct MatrixAudit {
   const Matrix* matrix = nullptr;
   std::vector<LevelSet> levels_of_case;  ///< The levels in which each case runs on some machine.
   std::vector<bool> valid;               ///< Whether each case is valid on some machine.
+  double valid_count = 0;
+  /// How many of those are not listed, on the machine that has most of them.
+  double unlisted_valid = 0;
   std::vector<DeadValue> dead_values;
   std::vector<IdleRule> idle_rules;
 };
 
-/// Returns an audit of each matrix. `plans` are of one suite, each for a different machine.
+/// Returns an audit of each matrix. `plans` are of one suite, each for a different machine,
+/// and `list_alike` has been applied to them.
 std::vector<MatrixAudit> audit_plans(const std::vector<Plan>& plans);
 
 }  // namespace gpu_sharding

@@ -19,6 +19,7 @@ class Case {
   const Matrix& matrix() const { return matrix_; }
   const Bindings& bindings() const { return bindings_; }
   CaseNumber number() const { return number_; }
+  const Rows& rows() const { return rows_; }
   size_t row(size_t axis) const { return rows_[axis]; }
 
   /// Returns the project's test that the case is, or null unless it is adopted.

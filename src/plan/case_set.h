@@ -30,14 +30,33 @@ class CaseSet {
   const Matrix& matrix_;
 };
 
-/// Gives a matrix its set. The set must not depend on the devices, so that a case has the same
-/// number in every plan.
-using CaseSetMaker = std::function<std::shared_ptr<const CaseSet>(const Matrix&)>;
+/// Gathers combinations in any order, and perhaps more than once, for a set. It takes as few bits
+/// for each as their rows need.
+class CaseList {
+ public:
+  explicit CaseList(const Matrix& matrix);
 
-/// Returns the whole product of the matrix's axes, which takes no memory.
+  void add(const Rows& rows);
+  std::shared_ptr<const CaseSet> finish() &&;
+
+  /// Where an axis's row lies in a combination's words. The first axis has the highest bits.
+  struct Field {
+    size_t word;
+    uint32_t shift;
+    uint64_t mask;
+  };
+
+ private:
+  const Matrix* matrix_;
+  std::vector<Field> fields_;
+  size_t width_ = 1;
+  std::vector<uint64_t> words_;
+};
+
+std::shared_ptr<const CaseSet> one_combination(const Matrix& matrix, const Rows& rows);
+
+/// Returns the whole product of the matrix's axes, which takes no memory. It must have at most
+/// `kMostCases`.
 std::shared_ptr<const CaseSet> every_combination(const Matrix& matrix);
-
-/// Returns these rows, which are sorted, of a matrix with one axis.
-std::shared_ptr<const CaseSet> some_rows(const Matrix& matrix, std::vector<uint32_t> rows);
 
 }  // namespace gpu_sharding

@@ -105,4 +105,12 @@ std::optional<Error> estimate_costs(MatrixPlan& part, const Machine& machine,
   return missing;
 }
 
+void estimate_costs_for_budgets(MatrixPlan& part, const Plan& plan) {
+  const auto has_budget = [](const LevelRule& rule) {
+    return std::holds_alternative<Budget>(rule.share);
+  };
+  if (std::any_of(part.matrix->levels.begin(), part.matrix->levels.end(), has_budget))
+    estimate_costs(part, plan.machine, plan.settings.timings.get(), true);
+}
+
 }  // namespace gpu_sharding

@@ -15,4 +15,7 @@ constexpr double kSecondsForContext = 0.3;
 std::optional<Error> estimate_costs(MatrixPlan& part, const Machine& machine,
                                     const Timings* timings, bool pools_too);
 
+/// Does so for the pools too, if a level of the matrix has a `BUDGET`.
+void estimate_costs_for_budgets(MatrixPlan& part, const Plan& plan);
+
 }  // namespace gpu_sharding

@@ -1,6 +1,7 @@
 #include "plan/find_case.h"
 
 #include "base/suggest.h"
+#include "plan/case_names.h"
 
 namespace gpu_sharding {
 
@@ -20,6 +21,11 @@ FoundCase find_case(const Plan& plan, const std::string& name) {
   if (const size_t more = name.rfind("_more-"); more != std::string::npos) {
     throw Error(cat(quote(name), " is a batch, and not a case"),
                 cat("its first case is ", quote(name.substr(0, name.rfind(',', more)))));
+  }
+  for (const MatrixPlan& part : plan.matrices) {
+    const auto fault =
+        part.count_unlisted() > 0 ? CaseNames(*part.matrix).fault_in(name) : std::nullopt;
+    if (fault) throw Error(cat("unknown case ", quote(name)), *fault);
   }
   auto guess = closest(name, similar);
   for (const std::string& candidate : similar) {

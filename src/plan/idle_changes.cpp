@@ -1,15 +1,15 @@
 #include "plan/idle_changes.h"
 
 #include "base/suggest.h"
+#include "plan/space/examples.h"
 
 namespace gpu_sharding {
 namespace {
 
 /// Says whether the condition holds for a case, or could on another machine or once more is built.
 bool may_hold(const Condition& condition, const MatrixPlan& part, const Machine& machine) {
-  const auto reads_device = [](const Node& node) { return starts_with(node.name, "device."); };
-  if (!condition.when || part.cases.empty() || part.matrix->may_adopt_more ||
-      any_node(condition.when->root, reads_device))
+  if (!condition.when || part.matrix->combination_count() == 0 || part.matrix->may_adopt_more ||
+      reads_device(*condition.when))
     return true;
   Case current(*part.set, machine);
   for (CaseNumber number = 0; number < part.cases.size(); ++number) {
@@ -20,7 +20,7 @@ bool may_hold(const Condition& condition, const MatrixPlan& part, const Machine&
       continue;  // A rule bars the case, or planning would have failed.
     }
   }
-  return false;
+  return part.count_unlisted() > 0 && may_hold_anywhere(*condition.when, *part.matrix, machine);
 }
 
 /// Looks among the matrices' values for one that a string of the expression misspells.

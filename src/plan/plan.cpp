@@ -1,39 +1,20 @@
 #include "plan/plan.h"
 
 #include "base/hash.h"
+#include "plan/apply_rules.h"
 #include "plan/budget.h"
 #include "plan/costs.h"
 #include "plan/fixtures.h"
 #include "plan/sample/pools.h"
 #include "plan/shard/assign.h"
+#include "plan/space/listing.h"
+#include "plan/space/pruning.h"
+#include "plan/tally.h"
 #include "plan/ties.h"
 #include "plan/where.h"
 
 namespace gpu_sharding {
 namespace {
-
-CasePlan record(const Case& current, const Eligibility& eligibility) {
-  CasePlan planned;
-  planned.large = eligibility.large;
-  planned.on_gpu = eligibility.demand.is_on_gpu();
-  if (eligibility.barred) current.forgive_options();
-  planned.serves_fixture = current.serves_fixture();
-  if (eligibility.barred) {
-    planned.barred = skip_for(eligibility.barred->rule);
-    planned.needs_device_fact = eligibility.barred->rule == Rule::NeedsDeviceFact;
-    return planned;
-  }
-  planned.name_hash = current.name_hash();
-  while (eligibility.groups != 0 && (eligibility.groups >> planned.group & 1U) == 0)
-    ++planned.group;
-  for (size_t level = 0; level < eligibility.levels.size(); ++level) {
-    const Rule rule = eligibility.levels[level].rule;
-    if (rule == Rule::Pool) planned.pools |= level_bit(level);
-    if (rule == Rule::IncludeMark || rule == Rule::Unbuilt || rule == Rule::RatioOne)
-      planned.levels |= level_bit(level);
-  }
-  return planned;
-}
 
 /// Assigns each selected case to a group of devices, greedily: of the groups that it can run on, it
 /// gets the one with the fewest GPUs requested so far for each device.
@@ -54,22 +35,28 @@ void spread_over_groups(MatrixPlan& part, const Machine& machine, RuleEvaluator&
   }
 }
 
-MatrixPlan apply_rules(const std::shared_ptr<const CaseSet>& set, const Machine& machine,
-                       const Settings& settings) {
-  const Matrix& matrix = set->matrix();
-  MatrixPlan part{&matrix, set, std::vector<CasePlan>(set->size())};
-  RuleEvaluator rules(machine, settings);
-  Case current(*set, machine);
-  for (CaseNumber number = 0; number < part.cases.size(); ++number) {
-    current.seek(number);
-    part.cases[number] = record(current, rules.evaluate(current));
+/// Applies the rules to each matrix. The result says of each whether its own levels are sampled.
+std::vector<bool> add_matrices(Plan& plan, const Suite& suite, const Memory& memory) {
+  ErrorCollector errors;
+  std::vector<bool> is_sampled;
+  size_t listed = 0;
+  for (const Matrix& matrix : suite.matrices) {
+    errors.attempt([&] {
+      auto part = plan_by_diagrams(matrix, plan, memory);
+      is_sampled.push_back(part.has_value());
+      if (!part) {
+        refuse_too_many_cases(matrix, static_cast<double>(listed) + matrix.combination_count());
+        part = apply_rules(every_combination(matrix), plan.machine, plan.settings);
+        estimate_costs_for_budgets(*part, plan);
+      }
+      listed += part->cases.size();
+      plan.matrices.push_back(std::move(*part));
+      refuse_too_many_cases(matrix, static_cast<double>(listed));
+    });
+    if (listed > kMostCases) break;
   }
-  const auto has_budget = [](const LevelRule& rule) {
-    return std::holds_alternative<Budget>(rule.share);
-  };
-  const bool budgeted = std::any_of(matrix.levels.begin(), matrix.levels.end(), has_budget);
-  if (budgeted) estimate_costs(part, machine, settings.timings.get(), true);
-  return part;
+  errors.throw_if_any();
+  return is_sampled;
 }
 
 /// Splits the cases for which `levels_of` gives any level. Tied cases are one item, so that they
@@ -127,10 +114,36 @@ std::string fingerprint_of(const Plan& plan) {
 
 }  // namespace
 
-size_t Plan::case_count() const {
-  size_t count = 0;
-  for (const MatrixPlan& part : matrices) count += part.cases.size();
+bool Unlisted::speaks_for(const CasePlan& other) const {
+  const auto verdict = [](const CasePlan& own) {
+    return std::tuple(own.barred, own.pools, own.levels & ~own.pools, own.large, own.on_gpu,
+                      own.needs_device_fact, own.serves_fixture);
+  };
+  return verdict(plan) == verdict(other);
+}
+
+double MatrixPlan::count_unlisted(const std::function<bool(const CasePlan&)>& wanted) const {
+  double count = 0;
+  for (const Unlisted& kind : unlisted) count += !wanted || wanted(kind.plan) ? kind.count : 0;
   return count;
+}
+
+double Plan::case_count() const {
+  double count = 0;
+  for (const MatrixPlan& part : matrices)
+    count += static_cast<double>(part.cases.size()) + part.count_unlisted();
+  return count;
+}
+
+void Plan::for_each_kind(const MatrixPlan& part,
+                         const std::function<void(const CasePlan&, double)>& visit) const {
+  for (const CasePlan& planned : part.cases) visit(planned, 1);
+  for (const Unlisted& kind : part.unlisted) {
+    CasePlan planned = kind.plan;
+    if (lacks_device(planned) && settings.where && !part.matrix->where)
+      planned.barred = Skip::Where;
+    if (kind.count > 0) visit(planned, kind.count);
+  }
 }
 
 std::optional<Skip> Plan::skip_of(const CasePlan& planned) const {
@@ -149,15 +162,12 @@ bool Plan::deselects() const {
          settings.deselect.value_or(case_count() > kMostCasesShown);
 }
 
-Plan make_plan(const Suite& suite, Machine machine, Settings settings, const CaseSetMaker& set_of) {
+Plan make_plan(const Suite& suite, Machine machine, Settings settings, const Memory& memory) {
   Plan plan{std::move(settings), std::move(machine), {}};
-  ErrorCollector errors;
-  for (const Matrix& matrix : suite.matrices)
-    errors.attempt(
-        [&] { plan.matrices.push_back(apply_rules(set_of(matrix), plan.machine, plan.settings)); });
-  errors.throw_if_any();
+  const std::vector<bool> is_sampled = add_matrices(plan, suite, memory);
   const TiedTests ties = find_ties(plan);
-  sample_with_ties(ties.in_levels, [&] { sample_pools(plan); });
+  sample_with_ties(ties.in_levels, [&] { sample_pools(plan, is_sampled, memory); });
+  ErrorCollector errors;
   std::vector<size_t> group_use(plan.machine.groups.size());
   std::optional<Error> missing_fact;
   for (MatrixPlan& part : plan.matrices) {
@@ -178,6 +188,13 @@ Plan make_plan(const Suite& suite, Machine machine, Settings settings, const Cas
     split_into_shards(plan, ties.in_shards, [](const CasePlan& planned) { return planned.levels; });
   put_fixtures_on_call(plan, suite.plain_fixtures);
   plan.fingerprint = fingerprint_of(plan);
+  // A filter may name any of these cases, and must then fail.
+  const auto has_unfit = [](const MatrixPlan& part) {
+    return part.count_unlisted(lacks_device) > 0;
+  };
+  if (std::any_of(plan.matrices.begin(), plan.matrices.end(), has_unfit) &&
+      lacks_usable_device(plan, tally_of(plan)))
+    list_cases(plan, lacks_device);
   return plan;
 }
 
@@ -205,25 +222,24 @@ void fit_to_run(Plan& plan, const Suite& suite, const CaseNumbers& asked, bool m
 }
 
 void cut_to_directories(Plan& plan, const std::function<bool(size_t)>& is_wanted) {
-  const size_t cases = plan.case_count();
+  const double cases = plan.case_count();
   const size_t matrices = plan.matrices.size();
   for (MatrixPlan& part : std::exchange(plan.matrices, {})) {
     if (!part.matrix->adopted) {
       if (is_wanted(part.matrix->directory)) plan.matrices.push_back(std::move(part));
       continue;
     }
-    std::vector<uint32_t> rows;
+    CaseList list(*part.matrix);
     std::vector<CasePlan> kept;
     Case current(*part.set, plan.machine);
     for (CaseNumber number = 0; number < part.cases.size(); ++number) {
       current.seek(number);
       if (!is_wanted(current.adopted()->directory.value_or(0))) continue;
-      rows.push_back(static_cast<uint32_t>(current.row(0)));
+      list.add(current.rows());
       kept.push_back(part.cases[number]);
     }
-    if (!rows.empty())
-      plan.matrices.push_back(
-          {part.matrix, some_rows(*part.matrix, std::move(rows)), std::move(kept)});
+    if (!kept.empty())
+      plan.matrices.push_back({part.matrix, std::move(list).finish(), std::move(kept)});
   }
   plan.is_whole = plan.case_count() == cases && (plan.matrices.size() == matrices || is_wanted(0));
 }

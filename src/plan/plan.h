@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plan/eligibility.h"
+#include "plan/memory.h"
 
 namespace gpu_sharding {
 
@@ -26,11 +27,26 @@ struct CasePlan {
   bool is_on_call = false;
 };
 
-/// What was decided for each case of one matrix's set.
+/// Cases that are only counted. No level takes one, and the rules say the same of them all.
+struct Unlisted {
+  CasePlan plan;
+  double count = 0;
+  Rows example;  ///< A case of this kind, which may be a listed one.
+
+  bool speaks_for(const CasePlan& other) const;
+};
+
+/// What was decided for one matrix. The set has at least every case that a level takes.
 struct MatrixPlan {
   const Matrix* matrix = nullptr;
   std::shared_ptr<const CaseSet> set;
   std::vector<CasePlan> cases;  ///< They are indexed by their number in the set.
+  std::vector<Unlisted> unlisted = {};
+  /// If diagrams have counted them, the pairs of values that each level could cover.
+  std::optional<std::vector<size_t>> possible_pairs = {};
+
+  /// Counts all the unlisted cases, or those of which `wanted` is true.
+  double count_unlisted(const std::function<bool(const CasePlan&)>& wanted = {}) const;
 };
 
 /// Which cases run in which level and shard. A plan is a pure function of the suite, the machine
@@ -43,7 +59,11 @@ struct Plan {
   std::string fingerprint = {};
   bool is_whole = true;  ///< It has not been cut down to a directory.
 
-  size_t case_count() const;
+  /// Counts the unlisted cases too. Above 2^53, it is not exact.
+  double case_count() const;
+  /// Calls `visit(plan, count)` for each listed case, and for each kind of unlisted ones.
+  void for_each_kind(const MatrixPlan& part,
+                     const std::function<void(const CasePlan&, double)>& visit) const;
 
   /// Devices that are only named or assumed need not be those on which the cases run.
   bool is_for_probed_devices() const {
@@ -72,8 +92,7 @@ constexpr size_t kMostCasesShown = 10'000;
 
 /// Applies the rules, samples each level, estimates costs and assigns shards. Throws the errors of
 /// all matrices together.
-Plan make_plan(const Suite& suite, Machine machine, Settings settings,
-               const CaseSetMaker& set_of = every_combination);
+Plan make_plan(const Suite& suite, Machine machine, Settings settings, const Memory& memory = {});
 
 /// Some cases of each of a plan's matrices, by their numbers, in order.
 using CaseNumbers = std::vector<std::vector<CaseNumber>>;

@@ -8,9 +8,9 @@ namespace gpu_sharding {
 
 namespace {
 
-void count_test(Tally& tally, const CasePlan& planned, bool runs_in_some_shard) {
+void count_test(Tally& tally, const CasePlan& planned, double count, bool runs_in_some_shard) {
   if (planned.on_gpu && planned.barred.value_or(Skip::Large) == Skip::Large)
-    ++tally.fitting_gpu_cases;
+    tally.fitting_gpu_cases += count;
   if (!runs_in_some_shard) return;
   for (size_t level = 0; level < tally.by_level.size(); ++level) {
     if ((planned.levels & level_bit(level)) != 0) ++tally.by_level[level];
@@ -18,6 +18,21 @@ void count_test(Tally& tally, const CasePlan& planned, bool runs_in_some_shard) 
 }
 
 }  // namespace
+
+void Tally::add(std::optional<Skip> skip, double count) {
+  cases += count;
+  if (skip) {
+    skipped[*skip] += count;
+  } else {
+    running += static_cast<size_t>(count);
+  }
+}
+
+double Tally::valid() const {
+  auto count = static_cast<double>(running);
+  for (const auto& [skip, number] : skipped) count += skip == Skip::Invalid ? 0 : number;
+  return count;
+}
 
 std::string Tally::reasons() const {
   constexpr std::array<const char*, 11> kWords = {"marked to skip",
@@ -33,7 +48,7 @@ std::string Tally::reasons() const {
                                                   "reused"};
   Strings parts;
   for (const auto& [skip, number] : skipped) {
-    parts.push_back(cat(with_commas(number), " ", kWords[static_cast<size_t>(skip)]));
+    parts.push_back(cat(format_amount(number), " ", kWords[static_cast<size_t>(skip)]));
   }
   return join(parts, ", ");
 }
@@ -43,23 +58,28 @@ Tally tally_of(const Plan& plan) {
   tally.by_level.resize(plan.settings.levels.size());
   const bool all_fixtures =
       std::all_of(plan.matrices.begin(), plan.matrices.end(), [](const MatrixPlan& part) {
-        return std::all_of(part.cases.begin(), part.cases.end(),
+        return part.count_unlisted(
+                   [](const CasePlan& planned) { return !planned.serves_fixture; }) == 0 &&
+               std::all_of(part.cases.begin(), part.cases.end(),
                            [](const CasePlan& planned) { return planned.serves_fixture; });
       });
   for (const MatrixPlan& part : plan.matrices) {
-    for (const CasePlan& planned : part.cases) {
-      const auto skip = plan.skip_of(planned);
-      ++tally.cases;
-      ++(skip ? tally.skipped[*skip] : tally.running);
-      if (planned.needs_device_fact) ++tally.needing_device_facts;
+    plan.for_each_kind(part, [&](const CasePlan& planned, double count) {
+      tally.add(plan.skip_of(planned), count);
+      if (planned.needs_device_fact) tally.needing_device_facts += count;
       if (all_fixtures || !planned.serves_fixture)
-        count_test(tally, planned, plan.runs_in_some_shard(planned));
-    }
+        count_test(tally, planned, count, plan.runs_in_some_shard(planned));
+    });
   }
   // Tests with GPUs of their own are not barred there, but say nothing for the others.
   if (plan.machine.groups.empty() && plan.machine.basis != Machine::Basis::AnyDevice)
     tally.fitting_gpu_cases = 0;
   return tally;
+}
+
+bool lacks_usable_device(const Plan& plan, const Tally& tally) {
+  return tally.count(Skip::Arch) + tally.count(Skip::Resources) > 0 &&
+         (tally.fitting_gpu_cases == 0 || plan.machine.has_lost_a_vendor());
 }
 
 }  // namespace gpu_sharding

@@ -1,6 +1,8 @@
 #include "plan/variants.h"
 
 #include "base/hash.h"
+#include "plan/space/examples.h"
+#include "plan/space/pruning.h"
 
 namespace gpu_sharding {
 namespace {
@@ -41,7 +43,43 @@ std::optional<std::string> spelling_within(const std::vector<const ArchList*>& l
   return spelling;
 }
 
+/// Returns cases among which every variant occurs, with each of its limits and sources.
+std::shared_ptr<const CaseSet> cases_for_variants(const Matrix& matrix) {
+  try {
+    CaseList cases(matrix);
+    if (is_worth_diagrams(matrix)) {
+      add_example_of_each_variant(cases, matrix);
+      return std::move(cases).finish();
+    }
+  } catch (const TooTangled&) {
+    if (matrix.combination_count() > kMostCases) throw;
+  }
+  return every_combination(matrix);
+}
+
 }  // namespace
+
+void add_example_of_each_variant(CaseList& cases, const Matrix& matrix) {
+  constexpr size_t kMostExamples = 1'000'000;
+  const Variants& variants = matrix.variants.value();
+  std::vector<Template> all;
+  for (const auto* own :
+       {&variants.parameters, &variants.sources, &variants.definitions, &variants.libraries})
+    all.insert(all.end(), own->begin(), own->end());
+  try {
+    if (std::any_of(all.begin(), all.end(),
+                    [](const Template& text) { return text.any_field(is_case_value); }))
+      throw TooTangled("each case has its own");
+    add_example_of_each_text(cases, matrix, while_configuring(make_machine({}, {})), all,
+                             kMostExamples);
+  } catch (TooTangled& error) {
+    if (error.excerpt) throw;
+    static_cast<Error&>(error) =
+        Error(variants.place, cat(matrix.name, " has too many variants to make a target for each"),
+              "name fewer parameters in PARAMS, and pass the others to the program when it runs");
+    throw;
+  }
+}
 
 std::string variant_target(const Case& current) {
   constexpr size_t kLongestName = 100;
@@ -70,7 +108,7 @@ std::map<std::string, Variant> variants_of(const Matrix& matrix, const Settings&
   if (!matrix.variants) return found;
   const Machine anywhere = while_configuring(make_machine({}, {}));
   RuleEvaluator rules(anywhere, settings);
-  const auto set = every_combination(matrix);
+  const auto set = cases_for_variants(matrix);
   Case current(*set, anywhere);
   for (CaseNumber number = 0; number < set->size(); ++number) {
     current.seek(number);

@@ -9,6 +9,10 @@ namespace gpu_sharding {
 /// Returns the name of the target that builds the case's variant, such as `gemm.f16.128x256`.
 std::string variant_target(const Case& current);
 
+/// Adds a case for each variant of a matrix that has some, without walking its combinations. Throws
+/// `TooTangled` if they are too many.
+void add_example_of_each_variant(CaseList& cases, const Matrix& matrix);
+
 struct Variant {
   Strings sources;
   Strings definitions;

@@ -19,7 +19,8 @@ bool is_wanted_by_where(const Case& current, const Machine& machine) {
   }
 }
 
-/// Keeps the cases that nobody wants from counting as cases without a device.
+}  // namespace
+
 void excuse_missing_devices(Plan& plan, MatrixPlan& part) {
   for_each_case(plan, part, lacks_device, [&](const Case& current, const CasePlan&) {
     try {
@@ -30,8 +31,6 @@ void excuse_missing_devices(Plan& plan, MatrixPlan& part) {
     }
   });
 }
-
-}  // namespace
 
 void apply_where(Plan& plan, const Ties& ties) {
   if (!plan.settings.where) return;

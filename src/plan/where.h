@@ -8,4 +8,7 @@ namespace gpu_sharding {
 /// if one of them does.
 void apply_where(Plan& plan, const Ties& ties);
 
+/// Keeps the cases that `WHERE` does not want from counting as cases without a device.
+void excuse_missing_devices(Plan& plan, MatrixPlan& part);
+
 }  // namespace gpu_sharding

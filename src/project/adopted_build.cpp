@@ -5,6 +5,7 @@
 #include "plan/variants.h"
 #include "project/devices.h"
 #include "project/discovery.h"
+#include "project/sample_memory.h"
 #include "project/settings.h"
 #include "project/tree.h"
 
@@ -55,7 +56,7 @@ class AdoptedBuilder {
     const Suite suite =
         declare_suite(tree_.manifest, settings,
                       discover_everything(tree_.folder, settings.list_timeout, machine));
-    const Plan plan = make_plan(suite, machine, settings);
+    const Plan plan = make_plan(suite, machine, settings, memory_in(tree_.folder));
     const size_t level = level_index(settings.levels, level_name);
     for (const MatrixPlan& part : plan.matrices) {
       if (!part.matrix->adopted) continue;

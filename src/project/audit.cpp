@@ -1,7 +1,5 @@
 #include "project/audit.h"
 
-#include "os/files.h"
-
 namespace gpu_sharding {
 namespace {
 
@@ -26,10 +24,8 @@ std::vector<Settings> audited_settings(const Manifest& manifest, const Overrides
 }
 
 Changes changes_since_file(const std::string& path, const Plan& plan, Style style) {
-  // The list of a large build is over the limit for a user's file, and a regular file has an end.
-  const std::string saved = os::is_file(path) ? os::read_text_file(path) : os::read_user_file(path);
   try {
-    const Json list = Json::parse(saved);
+    const Json list = read_saved_list(path);
     Changes changes = changes_since(list, plan, style);
     const std::string saved_for = basis_text(list.at("machine").string(), list.at("seed").integer(),
                                              list.at("round").integer());

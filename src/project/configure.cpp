@@ -10,6 +10,7 @@
 #include "plan/jobs.h"
 #include "project/devices.h"
 #include "project/discovery.h"
+#include "project/sample_memory.h"
 #include "project/targets.h"
 #include "project/tree.h"
 #include "report/adoption.h"
@@ -89,7 +90,8 @@ Reply check_project(const std::string& manifest_path) {
   const Suite suite = declare_suite(manifest, settings, discover_files());
   Machine machine = while_configuring(configured_machine(manifest_path, manifest, settings));
   machine.warnings = datasheet_warnings(gather_datasheets(settings, manifest));
-  const Plan plan = make_plan(suite, std::move(machine), settings);
+  const Plan plan =
+      make_plan(suite, std::move(machine), settings, memory_in(os::parent_path(manifest_path)));
   check_jobs(plan, manifest);
   refuse_idle_changes(plan);
   std::string code;

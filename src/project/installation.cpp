@@ -6,6 +6,7 @@
 #include "declare/signatures.h"
 #include "install/tree.h"
 #include "os/files.h"
+#include "plan/space/listing.h"
 #include "project/discovery.h"
 #include "project/settings.h"
 #include "project/tree.h"
@@ -72,7 +73,7 @@ size_t keep_adopted_tests(Manifest& manifest, const Settings& settings) {
 TreeContents contents_of(const Manifest& manifest, const Relocation& relocation,
                          const Strings& extras, const Settings& settings) {
   const Suite suite = declare_suite(manifest, settings, discover_files());
-  const Plan plan = make_plan(suite, while_configuring(make_machine({}, {})), settings);
+  const Plan plan = survey_cases(suite, while_configuring(make_machine({}, {})), settings);
   return gather_contents(plan, manifest, relocation, extras);
 }
 

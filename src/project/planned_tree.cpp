@@ -4,6 +4,7 @@
 #include "plan/idle_changes.h"
 #include "project/devices.h"
 #include "project/discovery.h"
+#include "project/sample_memory.h"
 
 namespace gpu_sharding {
 
@@ -21,7 +22,8 @@ PlannedTree::PlannedTree(TreeLocation location, const Settings& settings)
   plan_ = plan_for(machine, settings);
 }
 
-PlannedTree::PlannedTree(const TreeLocation& location, const Overrides& overrides)
+PlannedTree::PlannedTree(const TreeLocation& location, const Overrides& overrides,
+                         const std::function<void(Plan&)>& list_more)
     : PlannedTree(location,
                   with_scheduled_shard(gather_planning_settings(location.manifest, overrides))) {
   plain_run_.invocation.filtering = Invocation::Filtering::None;
@@ -32,6 +34,7 @@ PlannedTree::PlannedTree(const TreeLocation& location, const Overrides& override
   if (plan_.settings.is_configuration_given)
     plain_run_.configuration = plan_.settings.configuration;
   if (survey_) plain_run_.search_path = survey_->search_path;
+  list_more(plan_);
   Filters none(plain_run_.invocation, {});
   if (needs_fitting()) fit(plain_run_, none, std::nullopt);
 }
@@ -76,7 +79,7 @@ Plan PlannedTree::plan_with(const Settings& settings) const {
 }
 
 Plan PlannedTree::plan_for(const Machine& machine, const Settings& settings) const {
-  Plan plan = make_plan(suite_, machine, settings);
+  Plan plan = make_plan(suite_, machine, settings, memory_in(location_.folder));
   refuse_idle_changes(plan);
   cut_to_directories(
       plan, [&](size_t directory) { return manifest().is_within(directory, location_.directory); });

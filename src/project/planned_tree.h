@@ -1,7 +1,7 @@
 #pragma once
 
 #include "plan/find_case.h"
-#include "plan/plan.h"
+#include "plan/space/listing.h"
 #include "project/reuse.h"
 #include "project/settings.h"
 #include "project/tree.h"
@@ -16,8 +16,13 @@ class PlannedTree {
   PlannedTree(const PlannedTree&) = delete;
   PlannedTree& operator=(const PlannedTree&) = delete;
 
-  /// Plans as a `ctest` without filters would there.
-  PlannedTree(const TreeLocation& location, const Overrides& overrides);
+  /// Plans as a `ctest` without filters would there. `list_more` lists the further cases that the
+  /// caller needs.
+  PlannedTree(const TreeLocation& location, const Overrides& overrides,
+              const std::function<void(Plan&)>& list_more);
+
+  /// Lists further cases in the plan. It must come before `fit` and `resume`.
+  void list(const std::function<void(Plan&)>& list_more) { list_more(plan_); }
 
   const Manifest& manifest() const { return location_.manifest; }
   const Plan& plan() const { return plan_; }

@@ -148,6 +148,7 @@ class Registrar {
     const Settings settings =
         with_scheduled_shard(gather_planning_settings(manifest_, {{}, run_.configuration}));
     PlannedTree tree(std::move(where), settings);
+    if (!tree.plan().deselects()) tree.list(list_all_cases);
     if (run_.invocation.reruns_failed) prepare_rerun(tree);
     tell_all(notices(tree.plan()));
     tell_all(adoption_notices(tree.suite(), tree.manifest(), settings.levels));
@@ -188,11 +189,15 @@ class Registrar {
     return "";
   }
 
-  void prepare_rerun(const PlannedTree& tree) {
+  void prepare_rerun(PlannedTree& tree) {
     const Settings& settings = tree.plan().settings;
     const LatestRun latest =
         latest_run(settings.results, identity_of_start(settings, manifest_, run_));
     run_.recorded_failures = latest.failures;
+    if (const auto log = FailedLog::find(run_))
+      tree.list([&](Plan& plan) {
+        list_named_cases(plan, {log->names().begin(), log->names().end()});
+      });
     const ProgramIdentities identities(run_.folder);
     present_programs_ = identities.changes_since(latest.programs);
     for (const Declaration& declaration : tree.manifest().declarations) {

@@ -108,17 +108,29 @@ Settings with_scheduled_shard(Settings settings) {
 
 Settings gather_planning_settings(const Manifest& manifest, const Overrides& overrides) {
   Settings settings = gather_settings(manifest, overrides);
-  if (!settings.timings_file) return settings;
-  const std::string& path = *settings.timings_file;
-  try {
-    const std::string text = os::read_user_file(find_user_file(path, manifest).value_or(path));
-    settings.timings = std::make_shared<Timings>(timings_from_text(text));
-  } catch (const Error& error) {
-    throw Error(
-        cat("GPU_SHARDING_TIMINGS=", path, ": ", error.message),
-        error.hint.empty() ? "'gpu-sharding merge --timings' writes this file" : error.hint);
-  }
+  const auto read = [&](const char* name, const std::optional<std::string>& path,
+                        const char* origin, const std::function<void(const std::string&)>& step) {
+    try {
+      if (path) step(find_user_file(*path, manifest).value_or(*path));
+    } catch (const Error& error) {
+      throw Error(cat("GPU_SHARDING_", name, "=", path.value_or(""), ": ", error.message),
+                  error.hint.empty() ? origin : error.hint);
+    }
+  };
+  read("TIMINGS", settings.timings_file, "'gpu-sharding merge --timings' writes this file",
+       [&](const std::string& path) {
+         settings.timings = std::make_shared<Timings>(timings_from_text(os::read_user_file(path)));
+       });
+  read("KEEP", settings.keep_file, "'gpu-sharding list --json' prints this file",
+       [&](const std::string& path) {
+         settings.kept = std::make_shared<KeptPicks>(read_saved_list(path));
+       });
   return settings;
+}
+
+Json read_saved_list(const std::string& path) {
+  // The list of a large build is over the limit for a user's file, and a regular file has an end.
+  return Json::parse(os::is_file(path) ? os::read_text_file(path) : os::read_user_file(path));
 }
 
 std::optional<std::string> find_user_file(const std::string& path, const Manifest& manifest) {

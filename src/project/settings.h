@@ -20,8 +20,11 @@ std::string results_folder(const Manifest& manifest);
 /// Returns the manifest's settings, overridden by the environment and then by the command line.
 Settings gather_settings(const Manifest& manifest, const Overrides& overrides = {});
 
-/// Does the same, and reads the timings.
+/// Does the same, and reads the files of `TIMINGS` and `KEEP`.
 Settings gather_planning_settings(const Manifest& manifest, const Overrides& overrides = {});
+
+/// Reads what `list --json` printed.
+Json read_saved_list(const std::string& path);
 
 /// Returns as much of the settings as can be read, to record a start that may fail.
 Settings settings_despite_errors(const Manifest& manifest);

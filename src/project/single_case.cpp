@@ -2,10 +2,8 @@
 
 #include "ctest/device_variables.h"
 #include "os/environment.h"
-#include "plan/find_case.h"
 #include "plan/jobs.h"
 #include "plan/reasons.h"
-#include "project/planned_tree.h"
 #include "report/locate.h"
 
 namespace gpu_sharding {
@@ -38,16 +36,28 @@ void refuse_if_barred(const Case& current, const Eligibility& eligibility, const
 
 }  // namespace
 
-Job job_of_case(TreeLocation location, const Overrides& overrides, const std::string& name,
-                const Strings& command, const Sink& tell) {
-  Settings settings = gather_planning_settings(location.manifest, overrides);
+Settings settings_for_named_case(const Manifest& manifest, const Overrides& overrides,
+                                 const Strings& command) {
+  Settings settings = gather_planning_settings(manifest, overrides);
   settings.sharding = {};
   settings.where.reset();
   if (!command.empty()) settings.wrapper = command;
-  const PlannedTree tree(std::move(location), settings);
+  return settings;
+}
+
+FoundCase find_named_case(PlannedTree& tree, const std::string& name, const Sink& tell) {
+  tree.list([&](Plan& plan) { list_named_cases(plan, {name}); });
+  const FoundCase found = find_listed_case(tree.plan(), name);
+  const Case current(*found.part->set, tree.plan().machine, found.number);
+  current.forgive_options();
+  if (const Strings fixtures = current.listed("FIXTURES_REQUIRED"); !fixtures.empty())
+    tell(cat("GpuSharding: only ctest sets up fixtures; this case needs ", join(fixtures, ", "),
+             "\n"));
+  return found;
+}
+
+Job job_of_case(const PlannedTree& tree, Case current) {
   const Plan& plan = tree.plan();
-  const FoundCase found = find_listed_case(plan, name);
-  Case current(*found.part->set, plan.machine, found.number);
   const Eligibility eligibility = RuleEvaluator(plan.machine, plan.settings).evaluate(current);
   refuse_if_barred(current, eligibility, plan.machine);
 
@@ -60,9 +70,6 @@ Job job_of_case(TreeLocation location, const Overrides& overrides, const std::st
     job.devices = {devices.device.vendor, eligibility.demand.gpus, devices.ids};
     add_reordered_names(plan, job);
   }
-  if (const Strings fixtures = current.listed("FIXTURES_REQUIRED"); !fixtures.empty())
-    tell(cat("GpuSharding: only ctest sets up fixtures; this case needs ", join(fixtures, ", "),
-             "\n"));
   return job;
 }
 

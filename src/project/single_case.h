@@ -1,15 +1,20 @@
 #pragma once
 
 #include "job/job.h"
-#include "project/settings.h"
-#include "project/tree.h"
+#include "project/planned_tree.h"
 
+// Cases that a person runs by name, whether or not a level or a shard takes them.
 namespace gpu_sharding {
 
-/// Returns the job of the named case, whether or not a level or a shard takes it. Its request lists
-/// the devices that suit it. `command` takes the place of the wrapper, unless it is empty. `tell`
-/// takes notices. Throws if there is no such case, or if a rule bars it.
-Job job_of_case(TreeLocation location, const Overrides& overrides, const std::string& name,
-                const Strings& command, const Sink& tell);
+/// Returns the settings for such a run. `command` takes the place of the wrapper, unless it is
+/// empty.
+Settings settings_for_named_case(const Manifest& manifest, const Overrides& overrides,
+                                 const Strings& command = {});
+
+/// Lists the named case in the tree's plan. `tell` takes notices. Throws if there is no such case.
+FoundCase find_named_case(PlannedTree& tree, const std::string& name, const Sink& tell);
+
+/// Returns the case's job, whose request lists the devices that suit it. Throws if a rule bars it.
+Job job_of_case(const PlannedTree& tree, Case current);
 
 }  // namespace gpu_sharding

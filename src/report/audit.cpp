@@ -4,6 +4,7 @@
 #include "plan/audit.h"
 #include "plan/tally.h"
 #include "report/locate.h"
+#include "report/status.h"
 #include "report/wording.h"
 
 namespace gpu_sharding {
@@ -17,19 +18,20 @@ class MatrixReport {
       : plans_(plans), part_(part), audit_(audit), matrix_(*audit.matrix), style_(style) {}
 
   void add_to(AuditReport& report) {
-    const auto valid =
-        static_cast<size_t>(std::count(audit_.valid.begin(), audit_.valid.end(), true));
-    const Json::Object json = {
-        {"name", matrix_.name},      {"cases", audit_.valid.size()}, {"valid", valid},
-        {"machines", machines()},    {"dead_values", dead_values()}, {"levels", levels(valid)},
-        {"idle_rules", idle_rules()}};
+    const double cases =
+        matrix_.adopted ? static_cast<double>(audit_.valid.size()) : matrix_.combination_count();
+    const double valid = audit_.valid_count;
+    const Json::Object json = {{"name", matrix_.name},          {"cases", count_to_json(cases)},
+                               {"valid", count_to_json(valid)}, {"machines", machines()},
+                               {"dead_values", dead_values()},  {"levels", levels(valid)},
+                               {"idle_rules", idle_rules()}};
     report.matrices.emplace_back(json);
     report.findings += findings_;
     if (!noteworthy_) return;
-    report.text += cat(style_.strong(printable(matrix_.name)), " (",
-                       printable(file_and_line(*matrix_.place.call)),
-                       "): ", count_of(audit_.valid.size(), "case"), ", ", with_commas(valid),
-                       " valid\n", indented(lines_, 2), "\n");
+    report.text +=
+        cat(style_.strong(printable(matrix_.name)), " (",
+            printable(file_and_line(*matrix_.place.call)), "): ", amount_of(cases, "case"), ", ",
+            format_amount(valid), " valid\n", indented(lines_, 2), "\n");
   }
 
  private:
@@ -42,10 +44,9 @@ class MatrixReport {
     Json::Array json;
     for (const Plan& plan : plans_) {
       Tally tally;
-      for (const CasePlan& planned : plan.matrices[part_].cases) {
-        const auto skip = plan.skip_of(planned);
-        ++(skip ? tally.skipped[*skip] : tally.running);
-      }
+      plan.for_each_kind(plan.matrices[part_], [&](const CasePlan& planned, double count) {
+        tally.add(plan.skip_of(planned), count);
+      });
       const std::string machine = plan.machine.name();
       json.emplace_back(Json::Object{{"machine", machine}, {"running", tally.running}});
       if (tally.running == 0) {
@@ -95,7 +96,7 @@ class MatrixReport {
     return names;
   }
 
-  Json levels(size_t valid) {
+  Json levels(double valid) {
     const Settings& settings = plans_[0].settings;
     Json::Object json;
     for (size_t level = 0; level < settings.levels.size(); ++level) {
@@ -109,11 +110,18 @@ class MatrixReport {
           own.push_back(printable(value.text));
       }
       const Strings cases = idle_cases(level);
-      json.emplace_back(settings.levels[level], Json::Object{{"cases", cases}, {"values", values}});
-      if (cases.empty() || !runs_somewhere_) continue;
-      note(cat(settings.levels[level], " leaves out ", with_commas(cases.size()), " of ",
-               count_of(valid, "valid case"),
-               own.empty() || cases.size() == valid
+      const double left_out = static_cast<double>(cases.size()) + audit_.unlisted_valid;
+      json.emplace_back(settings.levels[level],
+                        Json::Object{{"cases", audit_.unlisted_valid == 0 ? Json(cases) : Json()},
+                                     {"left_out", count_to_json(left_out)},
+                                     {"values", values}});
+      if (left_out == 0 || !runs_somewhere_) continue;
+      const bool takes_none =
+          std::none_of(audit_.levels_of_case.begin(), audit_.levels_of_case.end(),
+                       [&](LevelSet own_levels) { return (own_levels & level_bit(level)) != 0; });
+      note(cat(settings.levels[level], " leaves out ", format_amount(left_out), " of ",
+               amount_of(valid, "valid case"),
+               own.empty() || takes_none
                    ? ""
                    : ", among them every case with " + join(shortened(own, kMostListed), "; ")));
     }

@@ -14,7 +14,8 @@ using Levels = std::map<std::string, LevelCases>;
 Levels saved_levels(const Json& list) {
   require_version(list, 1);
   const Json::Array& cases = list.at("cases").array();
-  if (static_cast<size_t>(list.at("collected").integer()) != cases.size())
+  const bool may_lack_picks = list.find("deselected") == nullptr || list.at("deselected").boolean();
+  if (may_lack_picks && list.at("collected").number() != static_cast<double>(cases.size()))
     throw Error("it lacks some cases", "save it without --deselect-not-run or --only-large-case");
   Levels levels;
   for (const Json& entry : cases) {

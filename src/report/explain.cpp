@@ -38,18 +38,18 @@ std::string level_reason(const Plan& plan, const MatrixPlan& part, size_t level,
       return rule.filter ? "the filter holds: " + rule.filter->text : "the level takes every case";
     default: break;
   }
-  uint64_t pool = 0;
+  double pool = 0;
   uint64_t picked = 0;
   for (const MatrixPlan& member : plan.matrices) {
     if (&member != &part && (!rule.group || member.matrix->levels[level].group != rule.group))
       continue;
-    for (const CasePlan& planned : member.cases) {
-      pool += planned.pools >> level & 1U;
+    plan.for_each_kind(member, [&](const CasePlan& planned, double count) {
+      pool += (planned.pools >> level & 1U) * count;
       picked += (planned.pools & planned.levels) >> level & 1U;
-    }
+    });
   }
   return cat(runs ? "" : "not ", "among the ", with_commas(picked), " sampled from a pool of ",
-             with_commas(pool), " ", share_text(rule.share),
+             format_amount(pool), " ", share_text(rule.share),
              rule.group ? " of the group " + *rule.group : "");
 }
 

@@ -1,5 +1,6 @@
 #include "report/list.h"
 
+#include "base/number.h"
 #include "plan/level_totals.h"
 #include "plan/tally.h"
 #include "report/status.h"
@@ -12,9 +13,7 @@ namespace {
 template <class Line>
 void write_cases(const Plan& plan, const Sink& out, const Line& line) {
   constexpr size_t kPiece = 1U << 16U;
-  // Unlike CTest, a list copes with any number of cases, so it leaves them out only on request.
-  const bool deselects =
-      plan.settings.deselect.value_or(false) || plan.settings.large == LargeCases::Only;
+  const bool deselects = list_deselects(plan.settings);
   RuleEvaluator rules(plan.machine, plan.settings);
   std::string text;
   for (const MatrixPlan& part : plan.matrices) {
@@ -30,6 +29,10 @@ void write_cases(const Plan& plan, const Sink& out, const Line& line) {
 
 }  // namespace
 
+bool list_deselects(const Settings& settings) {
+  return settings.deselect.value_or(false) || settings.large == LargeCases::Only;
+}
+
 void write_list(const Plan& plan, const Sink& out, Style style) {
   write_cases(
       plan, out, [&](const Case& current, const CasePlan& planned, const Eligibility& eligibility) {
@@ -38,8 +41,21 @@ void write_list(const Plan& plan, const Sink& out, Style style) {
                    plan.skip_of(planned) ? style.doubtful(status) : style.good(status), ")\n");
       });
   const Tally tally = tally_of(plan);
-  out(cat("\n", join(coverage_lines(plan), "\n"), "\n", tally.cases, " tests collected, ",
-          tally.running, " tests selected, ", tally.cases - tally.running, " tests skipped.\n"));
+  out("\n");
+  for (const MatrixPlan& part : plan.matrices) {
+    const double count = part.count_unlisted();
+    if (count == 0 || list_deselects(plan.settings)) continue;
+    const auto is_invalid = [](const CasePlan& planned) { return planned.barred == Skip::Invalid; };
+    out(printable(
+        cat("Too many to list: ",
+            amount_of(count,
+                      part.count_unlisted(std::not_fn(is_invalid)) == 0 ? "invalid case" : "case"),
+            " of ", part.matrix->name, ", which no level takes\n")));
+  }
+  const auto plain = [](double count) { return replace_all(format_amount(count), ",", ""); };
+  out(cat(join(coverage_lines(plan), "\n"), "\n", plain(tally.cases), " tests collected, ",
+          tally.running, " tests selected, ",
+          plain(tally.cases - static_cast<double>(tally.running)), " tests skipped.\n"));
 }
 
 void write_list_json(const Plan& plan, const Sink& out) {
@@ -52,18 +68,23 @@ void write_list_json(const Plan& plan, const Sink& out) {
                                        {"possible_pairs", possible_pairs},
                                        {"seconds", seconds}});
   }
-  std::string head = Json(Json::Object{{"version", 1},
-                                       {"levels", plan.settings.levels},
-                                       {"shards", plan.settings.sharding.count},
-                                       {"machine", plan.machine.name()},
-                                       {"seed", plan.settings.seed},
-                                       {"round", plan.settings.round},
-                                       {"plan", plan.fingerprint},
-                                       {"coverage", coverage},
-                                       {"collected", tally.cases},
-                                       {"selected", tally.running},
-                                       {"skipped", tally.cases - tally.running}})
-                         .dump();
+  std::string head =
+      Json(
+          Json::Object{{"version", 1},
+                       {"levels", plan.settings.levels},
+                       {"shards", plan.settings.sharding.count},
+                       {"machine", plan.machine.name()},
+                       {"seed", plan.settings.seed},
+                       {"round", plan.settings.round},
+                       {"plan", plan.fingerprint},
+                       {"coverage", coverage},
+                       {"collected", count_to_json(tally.cases)},
+                       {"valid", count_to_json(tally.valid())},
+                       {"counts_are_exact", is_exact(tally.cases)},
+                       {"selected", tally.running},
+                       {"skipped", count_to_json(tally.cases - static_cast<double>(tally.running))},
+                       {"deselected", list_deselects(plan.settings)}})
+          .dump();
   head.pop_back();
   out(head + ", \"cases\": [");
   const char* separator = "\n";

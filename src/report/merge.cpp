@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "report/mishaps.h"
+#include "report/narrowing.h"
 #include "report/wording.h"
 #include "settings/sharding.h"
 
@@ -79,6 +80,7 @@ std::string group_text(const FailureGroup& group, Style style) {
   Strings lines = {cat(group.failures.size() > 1 ? "quickest: " : "", example.name),
                    note.substr(0, note.find('\n')), attempt.command().value_or("")};
   if (const auto folder = attempt.folder()) lines.push_back("its folder: " + *folder);
+  if (group.can_be_narrowed) lines.push_back("to find the cause: " + narrow_command(example.name));
   return cat("\n", style.strong(printable(cat(group.matrix, ": ", group.sentence()))), "\n",
              printable(indented(group.remarks, 4) + indented(lines, 4)));
 }

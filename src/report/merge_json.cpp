@@ -3,6 +3,7 @@
 #include <set>
 
 #include "report/mishaps.h"
+#include "report/narrowing.h"
 
 namespace gpu_sharding {
 namespace {
@@ -73,15 +74,17 @@ void add_retired(Json::Array& json, const Lane& lane) {
 }
 
 Json group_json(const FailureGroup& group) {
-  return Json::Object{{"matrix", group.matrix},
-                      {"when", group.condition},
-                      {"failed", group.failures.size()},
-                      {"cases", group.cases},
-                      {"text", group.sentence()},
-                      {"remarks", group.remarks},
-                      {"quickest", std::string(group.quickest().name)},
-                      {"command", group.quickest().history.decisive()->command()},
-                      {"lane", group.lane->name}};
+  return Json::Object{
+      {"matrix", group.matrix},
+      {"when", group.condition},
+      {"failed", group.failures.size()},
+      {"cases", group.cases},
+      {"narrow", group.can_be_narrowed ? Json(narrow_command(group.quickest().name)) : Json()},
+      {"text", group.sentence()},
+      {"remarks", group.remarks},
+      {"quickest", std::string(group.quickest().name)},
+      {"command", group.quickest().history.decisive()->command()},
+      {"lane", group.lane->name}};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "report/status.h"
 
+#include "base/number.h"
 #include "plan/jobs.h"
 #include "plan/reasons.h"
 
@@ -85,6 +86,10 @@ Json::Object case_to_json(const Plan& plan, const Case& current, const CasePlan&
           {"cost", taken ? Json(double{planned.cost}) : Json()},
           {"large", planned.large},
           {"xfail", taken && xfail_rule(current) != nullptr}};
+}
+
+Json count_to_json(double count) {
+  return is_exact(count) ? Json(static_cast<int64_t>(count)) : Json(count);
 }
 
 }  // namespace gpu_sharding

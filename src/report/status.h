@@ -13,4 +13,7 @@ std::string case_status(const Plan& plan, const Case& current, const CasePlan& p
 Json::Object case_to_json(const Plan& plan, const Case& current, const CasePlan& planned,
                           const Eligibility& eligibility);
 
+/// Returns a count as an integer if it is exact, and else as a float.
+Json count_to_json(double count);
+
 }  // namespace gpu_sharding

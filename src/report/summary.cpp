@@ -52,11 +52,11 @@ Strings empty_budgets(const Plan& plan) {
   for (const MatrixPlan& part : plan.matrices) {
     LevelSet pooled = 0;
     LevelSet taken = 0;
-    for (const CasePlan& planned : part.cases) {
+    plan.for_each_kind(part, [&](const CasePlan& planned, double) {
       pooled |= planned.pools;
       if (planned.cut) taken |= planned.pools;
       taken |= planned.levels;
-    }
+    });
     // A group's share need not reach each member.
     for (size_t level = 0; level < part.matrix->levels.size(); ++level) {
       if (part.matrix->levels[level].group) taken |= level_bit(level);
@@ -68,11 +68,12 @@ Strings empty_budgets(const Plan& plan) {
   return lines;
 }
 
-/// Says whether the timings may apply to the plan. A matrix whose cases are not listed yet, or
+/// Says whether the timings may apply to the plan. A matrix whose cases are not all listed, or
 /// cannot run here, gets the benefit of the doubt.
 bool has_a_timed_case(const Plan& plan, const Timings& timings) {
   return std::any_of(plan.matrices.begin(), plan.matrices.end(), [&](const MatrixPlan& part) {
-    return std::all_of(part.cases.begin(), part.cases.end(),
+    return part.count_unlisted() > 0 ||
+           std::all_of(part.cases.begin(), part.cases.end(),
                        [](const CasePlan& planned) { return planned.barred.has_value(); }) ||
            std::any_of(part.cases.begin(), part.cases.end(), [&](const CasePlan& planned) {
              return timings.find(planned.name_hash).has_value();
@@ -130,14 +131,14 @@ Strings summary_lines(const Plan& plan) {
   if (std::all_of(plan.matrices.begin(), plan.matrices.end(), adopts)) return {};
   const Settings& settings = plan.settings;
   Tally tally = tally_of(plan);
-  const size_t valid = tally.cases - tally.count(Skip::Invalid);
+  const double valid = tally.valid();
   // What remains is why valid cases run in no level at all.
   for (const Skip skip : {Skip::Invalid, Skip::Level, Skip::Sampled, Skip::Shard}) {
     tally.skipped.erase(skip);
   }
   if (tally.needing_device_facts > 0) tally.skipped.erase(Skip::Resources);
   Strings lines = {cat(count_of(plan.matrices.size(), "matrix", "matrices"), ", ",
-                       count_of(tally.cases, "case"), ", ", with_commas(valid), " valid",
+                       amount_of(tally.cases, "case"), ", ", format_amount(valid), " valid",
                        tally.skipped.empty() ? "" : "; " + tally.reasons())};
 
   const uint32_t shards = settings.sharding.count;
@@ -157,7 +158,7 @@ Strings summary_lines(const Plan& plan) {
     lines.push_back(
         cat("the share of the group ", group, " is settled when ctest lists its cases"));
   if (tally.needing_device_facts > 0) {
-    lines.push_back(cat("not counted: ", count_of(tally.needing_device_facts, "case"),
+    lines.push_back(cat("not counted: ", amount_of(tally.needing_device_facts, "case"),
                         " that device facts will decide when ctest starts"));
   }
   for (std::string& line : plan_notices(plan)) lines.push_back(std::move(line));

@@ -83,6 +83,7 @@ void add_groups(std::vector<FailureGroup>& groups, const Roster::Matrix& matrix,
   if (rest.failures.size() > 1 && !terms.empty())
     rest.remarks.push_back("all have " + join(terms, " and "));
   if (const auto place = shared_place(rest.failures, judged.cases)) rest.remarks.push_back(*place);
+  rest.can_be_narrowed = !matrix.is_adopted && !matrix.axes.empty();
   groups.push_back(rest);
 }
 

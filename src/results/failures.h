@@ -15,6 +15,8 @@ struct FailureGroup {
   bool is_remainder = false;
   Strings remarks = {};  ///< What else they have in common, such as a GPU.
   const Lane* lane = nullptr;
+  /// Whether its cause is not known, and `narrow` could vary the values of a case to find it.
+  bool can_be_narrowed = false;
 
   /// Returns the failure that took the least time, which is the best one to reproduce.
   const MergedCase& quickest() const;

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "device/arch.h"
+#include "settings/kept_picks.h"
 #include "settings/levels.h"
 #include "settings/sharding.h"
 #include "settings/timings.h"
@@ -23,6 +24,8 @@ struct Settings {
   int64_t round = 0;
   std::optional<std::string> timings_file;
   std::shared_ptr<const Timings> timings;  ///< That file's content, once it has been read.
+  std::optional<std::string> keep_file;
+  std::shared_ptr<const KeptPicks> kept;  ///< That file's picks, once it has been read.
   std::string results;
   std::optional<std::string> run;
   bool rerun = false;

@@ -23,12 +23,12 @@ inline Manifest manifest_of(const Strings& calls, const std::string& folder = "/
 /// says otherwise. An empty `TARGET_CC` gives a machine without devices.
 struct Planned {
   Planned(Manifest declared, SettingTexts texts, const Discovery& discovery = {},
-          const CaseSetMaker& set_of = every_combination)
+          const Memory& memory = {})
       : manifest(std::move(declared)) {
     texts.emplace("TARGET_CC", "90");
     const Settings settings = parse_settings(texts);
     suite = declare_suite(manifest, settings, discovery);
-    plan = make_plan(suite, make_machine({}, settings), settings, set_of);
+    plan = make_plan(suite, make_machine({}, settings), settings, memory);
   }
   Planned(const Planned&) = delete;
   Planned& operator=(const Planned&) = delete;

@@ -1,6 +1,5 @@
 #include "plan/sample/covering_sampler.h"
 
-#include "base/number.h"
 #include "plan/sample/slices.h"
 
 namespace gpu_sharding {
@@ -14,7 +13,6 @@ struct Effort {
   double at_most;
 };
 constexpr Effort kCountEffort = {4000, 6e6};
-constexpr Effort kStrengthEffort = {30'000, 4e7};  // It gets most, because it decides the size.
 constexpr Effort kBudgetEffort = {4000, 2e7};
 constexpr Effort kSlicingEffort = {8000, 2e7};
 
@@ -34,11 +32,6 @@ size_t tries_within(int64_t effort, size_t picks, const TupleSpace& space) {
 
 CoveringSampler::CoveringSampler(const CaseSet& set, uint64_t seed)
     : set_(set), no_tuples_(set), random_(seed), scratch_(set.size()) {}
-
-void CoveringSampler::shuffle(Cases& cases) {
-  for (size_t size = cases.size(); size > 1; --size)
-    std::swap(cases[size - 1], cases[random_.below(size)]);
-}
 
 /// Returns nothing if that strength has no tuples, or far more than a sample could cover: more than
 /// about 100 for each case of the pool, or more than a million.
@@ -90,34 +83,33 @@ Cases CoveringSampler::pick_count(const Task& task, size_t count) {
   return picks;
 }
 
-// The greedy construction covers every tuple. Then the weakest pick is dropped and the search
-// repairs the cover, again and again, until it cannot or the effort is spent.
-Cases CoveringSampler::pick_strength(const Task& task, size_t strength) {
-  constexpr double kMostTuples = 4e6;
-  TupleSpace space = no_tuples_;
+Cases CoveringSampler::pick_strength(const Task& task, size_t strength, const Memory& memory) {
+  const TupleSpace& space = no_tuples_;
   strength = std::min(strength, space.axis_count());
   if (strength == 0 || space.is_exhaustive(strength)) return task.pool;
-  if (!space.add_strength(strength, kMostTuples)) {
-    throw Error(
-        cat(set_.matrix().name, " has more than ", with_commas(static_cast<uint64_t>(kMostTuples)),
-            " combinations of ", strength, " values"),
-        "use a lower STRENGTH, or COUNT");
+  const auto values_of = [&](CaseNumber number) {
+    Assignment values;
+    for (const auto& axis : space.point(number).axes) values.push_back(axis.value);
+    return values;
+  };
+  std::vector<uint32_t> sizes;
+  for (size_t axis = 0; axis < space.axis_count(); ++axis) sizes.push_back(space.values_on(axis));
+  std::vector<uint32_t> all;
+  for (const CaseNumber number : task.pool) {
+    for (const uint32_t value : values_of(number)) all.push_back(value);
   }
-  CoverSearch search(space, task.pool, task.given, random_, scratch_);
-  for (const CaseNumber number : task.kept) search.add(number);
-  search.fix_picks();
-  int64_t effort = effort_for(task, kStrengthEffort);
-  const size_t tries = tries_within(effort, 2 * search.fewest_possible(), space);
-  while (search.add_best(tries)) {
+  const Paths paths = paths_of(sizes, all);
+  CoverTask cover{paths, {}, random_.next(), task.effort_share};
+  for (const Cases* cases : {&task.given, &task.kept}) {
+    for (const CaseNumber number : *cases) cover.given.push_back(values_of(number));
   }
-  Cases best = search.picks();
-  while (effort > 0 && best.size() > search.fewest_possible() && search.remove_weakest()) {
-    effort -= static_cast<int64_t>(best.size() * space.choices().size());
-    search.improve(effort);
-    if (!search.is_complete()) break;
-    best = search.picks();
+  const std::vector<Assignment> rows = remembered_cover(memory, cover, Strength{strength});
+  std::set<Assignment> wanted(rows.begin(), rows.end());
+  Cases picks = task.kept;
+  for (size_t at = 0; !wanted.empty(); ++at) {
+    if (wanted.erase(values_of(task.pool.at(at))) != 0) picks.push_back(task.pool[at]);
   }
-  return best;
+  return picks;
 }
 
 // This is the greedy rule for budgeted maximum coverage: take the case that covers most for each

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "plan/memory.h"
 #include "plan/sample/search.h"
 
 namespace gpu_sharding {
 
 /// Picks cases from one pool so that they cover as many tuples of values as they can: a covering
-/// array, or as much of one as the share allows. Each way of picking builds a sample greedily, and
-/// `CoverSearch` then improves it.
+/// array, or as much of one as the share allows. For a count or a budget it builds a sample
+/// greedily, which `CoverSearch` then improves.
 class CoveringSampler {
  public:
   struct Task {
@@ -19,13 +20,13 @@ class CoveringSampler {
 
   CoveringSampler(const CaseSet& set, uint64_t seed);
 
-  void shuffle(Cases& cases);
+  void shuffle(Cases& cases) { random_.shuffle(cases); }
 
   /// Picks exactly `count` cases, to cover the most values, then pairs, then triples.
   Cases pick_count(const Task& task, size_t count);
 
   /// Picks as few cases as it can find that cover every tuple of this strength in the pool.
-  Cases pick_strength(const Task& task, size_t strength);
+  Cases pick_strength(const Task& task, size_t strength, const Memory& memory);
 
   /// Picks cases that cover as much as they can while their `cost` adds up to no more than
   /// `budget`.

@@ -1,21 +1,11 @@
 #include "plan/sample/pools.h"
 
 #include "plan/sample/joint_set.h"
-#include "plan/sample/levels.h"
 
 namespace gpu_sharding {
 namespace {
 
 using Owner = std::optional<std::string>;  ///< A group, or nothing for a matrix's own rules.
-
-Strings per_values_of(Case& current, const MatrixPlan& part, size_t level, CaseNumber number) {
-  current.seek(number);
-  current.bind(part.cases[number].group);
-  Strings values;
-  for (const Template& parameter : part.matrix->levels[level].per)
-    values.push_back(current.expand(parameter));
-  return values;
-}
 
 LevelSet levels_ruled_by(const Owner& owner, const Matrix& matrix) {
   LevelSet levels = 0;
@@ -27,13 +17,14 @@ LevelSet levels_ruled_by(const Owner& owner, const Matrix& matrix) {
 
 /// Samples the levels that the owner rules, from the members' cases together.
 void sample_jointly(const std::string& name, const Owner& owner,
-                    const std::vector<MatrixPlan*>& members, const Plan& plan) {
+                    const std::vector<MatrixPlan*>& members, const Plan& plan,
+                    const Memory& memory) {
   Matrix joint;
   joint.name = name;
   joint.levels.resize(plan.settings.levels.size());
   const auto set = std::make_shared<JointSet>(joint, members);
   MatrixPlan whole{&joint, set, {}};
-  std::vector<Case> cursors;
+  std::vector<CaseTexts> texts;
   for (const MatrixPlan* part : members) {
     const LevelSet ruled = levels_ruled_by(owner, *part->matrix);
     for (size_t level = 0; level < joint.levels.size(); ++level) {
@@ -44,45 +35,48 @@ void sample_jointly(const std::string& name, const Owner& owner,
       planned.pools &= ruled;
       whole.cases.push_back(planned);
     }
-    cursors.emplace_back(*part->set, plan.machine);
+    texts.push_back(case_texts(*part, plan.machine));
   }
   sample_levels(
       whole,
-      [&](size_t level, CaseNumber number) {
+      [&](CaseNumber number, size_t level, std::vector<Template> LevelRule::*templates) {
         const auto [member, own] = set->locate(number);
-        return per_values_of(cursors[member], *members[member], level, own);
+        return texts[member](own, level, templates);
       },
-      plan.settings);
+      plan.settings, memory);
   auto sampled = whole.cases.begin();
   for (MatrixPlan* part : members) {
     for (CasePlan& planned : part->cases) planned.levels |= sampled++->levels;
   }
 }
 
-void sample_alone(MatrixPlan& part, const Plan& plan) {
+}  // namespace
+
+ConstructedPicks sample_own_levels(MatrixPlan& part, const Plan& plan, const Memory& memory,
+                                   const Construction& construction) {
   const Matrix& matrix = *part.matrix;
-  if (matrix.adopted) return sample_jointly(matrix.name, std::nullopt, {&part}, plan);
-  Case current(*part.set, plan.machine);
-  const PerValues per_values = [&](size_t level, CaseNumber number) {
-    return per_values_of(current, part, level, number);
-  };
+  if (matrix.adopted) {
+    sample_jointly(matrix.name, std::nullopt, {&part}, plan, memory);
+    return {};
+  }
+  const CaseTexts texts = case_texts(part, plan.machine);
   const auto is_shared = [](const LevelRule& rule) { return rule.group.has_value(); };
   if (std::none_of(matrix.levels.begin(), matrix.levels.end(), is_shared))
-    return sample_levels(part, per_values, plan.settings);
+    return sample_levels(part, texts, plan.settings, memory, construction);
   MatrixPlan own = part;
   const LevelSet ruled = levels_ruled_by(std::nullopt, matrix);
   for (CasePlan& planned : own.cases) planned.pools &= ruled;
-  sample_levels(own, per_values, plan.settings);
+  ConstructedPicks constructed = sample_levels(own, texts, plan.settings, memory, construction);
   for (size_t at = 0; at < own.cases.size(); ++at) part.cases[at].levels = own.cases[at].levels;
+  return constructed;
 }
 
-}  // namespace
-
-void sample_pools(Plan& plan) {
+void sample_pools(Plan& plan, const std::vector<bool>& is_sampled, const Memory& memory) {
   ErrorCollector errors;
   std::map<std::string, std::vector<MatrixPlan*>> groups;
-  for (MatrixPlan& part : plan.matrices) {
-    errors.attempt([&] { sample_alone(part, plan); });
+  for (size_t at = 0; at < plan.matrices.size(); ++at) {
+    MatrixPlan& part = plan.matrices[at];
+    if (!is_sampled[at]) errors.attempt([&] { sample_own_levels(part, plan, memory); });
     for (const LevelRule& rule : part.matrix->levels) {
       if (!rule.group) continue;
       std::vector<MatrixPlan*>& members = groups[*rule.group];
@@ -90,7 +84,7 @@ void sample_pools(Plan& plan) {
     }
   }
   for (const auto& group : groups)
-    errors.attempt([&] { sample_jointly(group.first, group.first, group.second, plan); });
+    errors.attempt([&] { sample_jointly(group.first, group.first, group.second, plan, memory); });
   errors.throw_if_any();
 }
 

@@ -25,16 +25,16 @@ CoverSearch::CoverSearch(const TupleSpace& space, const Cases& pool, const Cases
   struct Open {
     const TupleSpace::Choice* choice;
     size_t unseen;
-    size_t missing;
   };
   std::vector<Open> open;
   for (const TupleSpace::Choice& choice : space.choices()) {
     const size_t end =
         &choice == &space.choices().back() ? space.tuple_count() : (&choice + 1)->first_tuple;
-    open.push_back({&choice, end - choice.first_tuple, 0});
+    open.push_back({&choice, end - choice.first_tuple});
   }
-  for (size_t at = 0; at < pool.size() && !open.empty(); ++at) {
+  for (size_t at = 0, seen = 0; at < pool.size() && !open.empty(); ++at) {
     const Point point = space.point(pool[at]);
+    const size_t earlier_seen = seen;
     for (size_t i = open.size(); i-- > 0;) {
       const uint32_t tuple = open[i].choice->tuple_of(point);
       if (witnesses_[tuple] != kNoWitness) continue;
@@ -44,19 +44,18 @@ CoverSearch::CoverSearch(const TupleSpace& space, const Cases& pool, const Cases
         Cases& list = missing_[open[i].choice->strength - 1];
         positions_[tuple] = static_cast<uint32_t>(list.size());
         list.push_back(tuple);
-        most_in_one_choice_ = std::max(most_in_one_choice_, ++open[i].missing);
       }
-      if (--open[i].unseen == 0) open.erase(open.begin() + static_cast<std::ptrdiff_t>(i));
+      --open[i].unseen;
+      ++seen;
     }
+    const auto is_done = [](const Open& own) { return own.unseen == 0; };
+    if (seen > earlier_seen)
+      open.erase(std::remove_if(open.begin(), open.end(), is_done), open.end());
   }
 }
 
 CoverSearch::~CoverSearch() {
   for (const CaseNumber number : pool_) is_free_[number] = 0;
-}
-
-size_t CoverSearch::fewest_possible() const {
-  return most_in_one_choice_;
 }
 
 CoverSearch::Missing CoverSearch::missing() const {
@@ -138,21 +137,6 @@ bool CoverSearch::add_best(size_t tries, const std::function<double(uint32_t, do
   return best.first > 0;
 }
 
-bool CoverSearch::remove_weakest() {
-  std::optional<std::pair<size_t, size_t>> weakest;
-  for (size_t slot = fixed_; slot < picks_.size(); ++slot) {
-    const Point point = space_.point(picks_[slot]);
-    size_t alone = 0;
-    for (const TupleSpace::Choice& choice : space_.choices())
-      alone += counts_[choice.tuple_of(point)] == 1 ? 1 : 0;
-    if (!weakest || alone < weakest->first) weakest = {alone, slot};
-  }
-  if (!weakest) return false;
-  count_out(picks_[weakest->second]);
-  picks_.erase(picks_.begin() + static_cast<std::ptrdiff_t>(weakest->second));
-  return true;
-}
-
 /// Gives the point its number, if it is a case of the pool that is not picked. Says whether it is.
 bool CoverSearch::settle_on_free_case(Point& point) const {
   const auto number = space_.find(point);
@@ -163,7 +147,7 @@ bool CoverSearch::settle_on_free_case(Point& point) const {
 
 /// Returns the weight that is won, less the weight that is lost. The two points differ on no axis
 /// but those in `axes`.
-int64_t CoverSearch::gain_of_exchange(const Point& out, const Point& in, uint32_t axes) const {
+int64_t CoverSearch::gain_of_exchange(const Point& out, const Point& in, uint64_t axes) const {
   int64_t gain = 0;
   for (const TupleSpace::Choice& choice : space_.choices()) {
     if ((choice.axes & axes) == 0) continue;
@@ -188,14 +172,15 @@ std::optional<CoverSearch::Exchange> CoverSearch::best_exchange(uint32_t tuple,
   const size_t movable = picks_.size() - fixed_;
   const size_t start = random_.below(movable);
   std::optional<Exchange> best;
+  Point in;
   for (size_t tried = 0; tried < std::min(movable, kMostSlotsTried); ++tried) {
     const size_t slot = fixed_ + (start + tried) % movable;
     const Point& out = point_in(slot);
-    Point in = out;
-    uint32_t changed = 0;
+    in = out;
+    uint64_t changed = 0;
     const auto copy = [&](size_t axis) {
-      if (in.values[axis] != target.values[axis]) changed |= 1U << axis;
-      in.copy_axis(target, axis);
+      if (in.axes[axis].value != target.axes[axis].value) changed |= TupleSpace::bit_of(axis);
+      in.axes[axis] = target.axes[axis];
     };
     for (uint32_t i = 0; i < choice.strength; ++i) copy(choice.positions[i]);
     effort -= static_cast<int64_t>(space_.axis_count());

@@ -28,8 +28,6 @@ class CoverSearch {
 
   const Cases& picks() const { return picks_; }
   bool is_complete() const { return missing() == Missing{}; }
-  /// Returns a lower bound on the number of picks that can cover every tuple.
-  size_t fewest_possible() const;
 
   void add(CaseNumber number);
   /// Makes the picks so far stay, whatever the search finds.
@@ -39,9 +37,6 @@ class CoverSearch {
   /// would cover into its worth, which is 0 if it is not wanted. Returns false if no candidate was
   /// worth anything.
   bool add_best(size_t tries, const std::function<double(uint32_t, double)>& worth = {});
-
-  /// Removes the pick that has the fewest tuples to itself. Returns false if all picks are fixed.
-  bool remove_weakest();
 
   /// Exchanges picks to cover more, until nothing is missing or the effort is spent.
   void improve(int64_t& effort);
@@ -63,7 +58,7 @@ class CoverSearch {
   void replace(size_t slot, CaseNumber number);
   void go_back_to(const Cases& picks);
   bool settle_on_free_case(Point& point) const;
-  int64_t gain_of_exchange(const Point& out, const Point& in, uint32_t axes) const;
+  int64_t gain_of_exchange(const Point& out, const Point& in, uint64_t axes) const;
   std::optional<Exchange> best_exchange(uint32_t tuple, std::optional<size_t> resting,
                                         int64_t& effort);
 
@@ -83,7 +78,6 @@ class CoverSearch {
   std::vector<uint32_t> weights_;
 
   std::array<Cases, kHighestStrength> missing_;  ///< The pool's uncovered tuples, by strength.
-  size_t most_in_one_choice_ = 0;
 };
 
 }  // namespace gpu_sharding

@@ -1,5 +1,7 @@
 #include "plan/sample/tuples.h"
 
+#include <numeric>
+
 namespace gpu_sharding {
 
 TupleSpace::TupleSpace(const CaseSet& set) : set_(&set), rows_(set.matrix().axes.size()) {
@@ -21,20 +23,21 @@ TupleSpace::TupleSpace(const CaseSet& set) : set_(&set), rows_(set.matrix().axes
 bool TupleSpace::add_strength(size_t strength, double most) {
   std::vector<Choice> added;
   auto total = static_cast<double>(tuple_count_);
-  for (uint32_t axes = (1U << strength) - 1; axes < 1U << axes_.size();) {
-    Choice choice{axes, 0, static_cast<uint32_t>(total)};
+  std::array<uint32_t, kHighestStrength> axes{};
+  std::iota(axes.begin(), axes.end(), 0);
+  while (axes[strength - 1] < axes_.size()) {
+    Choice choice{0, static_cast<uint32_t>(strength), static_cast<uint32_t>(total), axes};
     double size = 1;
-    for (uint32_t axis = 0; axis < axes_.size(); ++axis) {
-      if ((axes >> axis & 1U) == 0) continue;
-      choice.positions[choice.strength] = axis;
-      choice.strides[choice.strength++] = static_cast<uint32_t>(size);
-      size *= axes_[axis].values;
+    for (size_t place = 0; place < strength; ++place) {
+      choice.axes |= bit_of(axes[place]);
+      choice.strides[place] = static_cast<uint32_t>(size);
+      if (total + (size *= axes_[axes[place]].values) > most) return false;
     }
-    if ((total += size) > most) return false;
+    total += size;
     added.push_back(choice);
-    // Gosper's hack gives the next larger number with as many bits set.
-    const uint32_t lowest = axes & (0 - axes);
-    axes = (axes + lowest) | (((axes + lowest) ^ axes) / lowest) >> 2U;
+    uint32_t place = 0;
+    for (; place + 1 < strength && axes[place] + 1 == axes[place + 1]; ++place) axes[place] = place;
+    ++axes[place];
   }
   choices_.insert(choices_.end(), added.begin(), added.end());
   tuple_count_ = static_cast<size_t>(total);
@@ -50,16 +53,17 @@ const TupleSpace::Choice& TupleSpace::choice_of(uint32_t tuple) const {
 
 TupleSpace::Point TupleSpace::point(CaseNumber number) const {
   set_->read_rows(number, rows_);
-  Point point{number};
+  Point point{number, std::vector<Point::OnAxis>(axes_.size())};
   for (size_t axis = 0; axis < axes_.size(); ++axis) {
-    const uint32_t row = point.rows[axis] = rows_[axes_[axis].position];
-    point.values[axis] = axes_[axis].groups == nullptr ? row : axes_[axis].groups[row];
+    const uint32_t row = rows_[axes_[axis].position];
+    point.axes[axis] = {row, axes_[axis].groups == nullptr ? row : axes_[axis].groups[row]};
   }
   return point;
 }
 
 std::optional<CaseNumber> TupleSpace::find(const Point& point) const {
-  for (size_t axis = 0; axis < axes_.size(); ++axis) rows_[axes_[axis].position] = point.rows[axis];
+  for (size_t axis = 0; axis < axes_.size(); ++axis)
+    rows_[axes_[axis].position] = point.axes[axis].row;
   return set_->find(rows_);
 }
 

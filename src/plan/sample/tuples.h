@@ -14,25 +14,23 @@ using Cases = std::vector<CaseNumber>;
 /// groups, the groups are the values.
 class TupleSpace {
  public:
-  /// A matrix has at most ten million combinations, so no more axes than this can vary.
-  static constexpr size_t kMostAxes = 24;
-
   /// A combination, with its row and the number of its value on each axis that varies.
   struct Point {
-    CaseNumber number = 0;
-    std::array<uint32_t, kMostAxes> rows{};
-    std::array<uint32_t, kMostAxes> values{};
+    struct OnAxis {
+      uint32_t row;
+      uint32_t value;
+    };
 
-    /// Takes the row that `from` has on the axis. `TupleSpace::find` then gives the new number.
-    void copy_axis(const Point& from, size_t axis) {
-      rows[axis] = from.rows[axis];
-      values[axis] = from.values[axis];
-    }
+    CaseNumber number = 0;
+    std::vector<OnAxis> axes;  ///< After a change here, `TupleSpace::find` gives the new number.
   };
+
+  /// Returns the bit that stands for an axis in a mask. Axes that are 64 apart share one.
+  static uint64_t bit_of(size_t axis) { return uint64_t{1} << axis % 64; }
 
   /// A choice of axes. Each case has one tuple for each choice.
   struct Choice {
-    uint32_t axes = 0;  ///< It has a bit for each chosen axis.
+    uint64_t axes = 0;  ///< It has a bit for each chosen axis.
     uint32_t strength = 0;
     uint32_t first_tuple = 0;
     std::array<uint32_t, kHighestStrength> positions{};
@@ -40,7 +38,7 @@ class TupleSpace {
 
     uint32_t tuple_of(const Point& point) const {
       uint32_t tuple = first_tuple;
-      for (uint32_t i = 0; i < strength; ++i) tuple += strides[i] * point.values[positions[i]];
+      for (uint32_t i = 0; i < strength; ++i) tuple += strides[i] * point.axes[positions[i]].value;
       return tuple;
     }
   };
@@ -56,6 +54,7 @@ class TupleSpace {
   bool is_exhaustive(size_t strength) const { return strength == axis_count() && !has_groups_; }
 
   size_t axis_count() const { return axes_.size(); }
+  uint32_t values_on(size_t axis) const { return axes_[axis].values; }
   size_t tuple_count() const { return tuple_count_; }
   const std::vector<Choice>& choices() const { return choices_; }
   const Choice& choice_of(uint32_t tuple) const;

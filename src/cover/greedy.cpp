@@ -1,0 +1,123 @@
+#include "cover/greedy.h"
+
+namespace gpu_sharding {
+namespace {
+
+/// Builds one row at a time, as AETG does. A row starts as a random path with one missing tuple,
+/// takes in further ones that fit, and then each cell gets the value that covers most.
+class RowBuilder {
+ public:
+  RowBuilder(const CoverProblem& problem, Random& random, int64_t effort)
+      : problem_(problem),
+        index_(problem.index),
+        random_(random),
+        mender_(problem.paths, random),
+        is_missing_(problem.is_wanted.begin(), problem.is_wanted.end()),
+        backbone_(problem.backbone),
+        effort_for_row_(static_cast<size_t>(effort) / (4 * backbone_.size() + 1)) {
+    for (uint32_t number = 0; number < is_missing_.size(); ++number) {
+      if (is_missing_[number] != 0) missing_.push_back(number);
+    }
+    missing_count_ = missing_.size();
+  }
+
+  size_t missing() const { return missing_count_; }
+
+  void count_in(const Assignment& row) {
+    index_.for_row(row.data(), [&](uint32_t number, const Tuple::Parts&) {
+      missing_count_ -= std::exchange(is_missing_[number], 0);
+    });
+  }
+
+  Assignment build() {
+    constexpr size_t kWorkOfMerging = 20;
+    if (missing_.size() > 2 * missing_count_) {
+      const auto is_covered = [&](uint32_t number) { return is_missing_[number] == 0; };
+      missing_.erase(std::remove_if(missing_.begin(), missing_.end(), is_covered), missing_.end());
+    }
+    Assignment row = problem_.paths.draw(random_);
+    pinned_.assign(row.size(), 0);
+    const auto spine = any_missing(backbone_);
+    const Tuple first = index_.tuple(spine ? *spine : any_missing(missing_).value());
+    merge(first, row);
+    const size_t tries = std::min({missing_count_, index_.tuples_in_row() * 4,
+                                   std::max(effort_for_row_ / kWorkOfMerging, row.size())});
+    for (size_t tried = 0; tried < tries; ++tried)
+      merge(index_.tuple(any_missing(missing_).value()), row);
+    if (tries == missing_count_) return row;
+    const size_t start = random_.below(row.size());
+    for (size_t step = 0; step < row.size(); ++step) {
+      const size_t column = (start + step) % row.size();
+      if (std::count(first.columns.data(), first.columns.data() + index_.strength(), column) == 0)
+        improve_cell(row, column);
+    }
+    return row;
+  }
+
+ private:
+  /// Removes the covered tuples that it comes across.
+  std::optional<uint32_t> any_missing(std::vector<uint32_t>& numbers) {
+    while (!numbers.empty()) {
+      uint32_t& number = numbers[random_.below(numbers.size())];
+      if (is_missing_[number] != 0) return number;
+      number = numbers.back();
+      numbers.pop_back();
+    }
+    return std::nullopt;
+  }
+
+  void merge(const Tuple& tuple, Assignment& row) {
+    bool adds_cell = false;
+    for (size_t place = 0; place < index_.strength(); ++place) {
+      const uint32_t column = tuple.columns[place];
+      if (pinned_[column] != 0 && row[column] != tuple.values[place]) return;
+      adds_cell = adds_cell || pinned_[column] == 0;
+    }
+    if (!adds_cell || !mender_.insert(tuple, index_.strength(), row, pinned_)) return;
+    for (size_t place = 0; place < index_.strength(); ++place) pinned_[tuple.columns[place]] = 1;
+  }
+
+  void improve_cell(Assignment& row, size_t column) {
+    const uint32_t size = problem_.paths.sizes()[column];
+    const size_t affordable = effort_for_row_ / (index_.tuples_in_row() * index_.strength());
+    const size_t tries = std::min<size_t>(size, std::max<size_t>(affordable, 4));
+    std::pair<size_t, uint32_t> best = {0, row[column]};
+    const size_t start = random_.below(size);
+    for (size_t tried = 0; tried <= tries; ++tried) {
+      if (tried > 0) row[column] = static_cast<uint32_t>((start + tried) % size);
+      if (tried > 0 && (row[column] == best.second || !mender_.allows(row.data(), column)))
+        continue;
+      size_t gain = 0;
+      index_.for_cell(row.data(), column, [&](uint32_t number, uint32_t, const Tuple::Parts&) {
+        gain += is_missing_[number];
+      });
+      if (gain > best.first) best = {gain, row[column]};
+    }
+    row[column] = best.second;
+  }
+
+  const CoverProblem& problem_;
+  const TupleIndex& index_;
+  Random& random_;
+  Mender mender_;
+  std::vector<uint8_t> is_missing_;
+  size_t missing_count_ = 0;
+  // These two may also hold tuples that have been covered since.
+  std::vector<uint32_t> missing_;
+  std::vector<uint32_t> backbone_;
+  size_t effort_for_row_;
+  std::vector<uint8_t> pinned_;
+};
+
+}  // namespace
+
+size_t add_greedy_rows(const CoverProblem& problem, std::vector<Assignment>& rows, size_t most,
+                       Random& random, int64_t effort) {
+  RowBuilder builder(problem, random, effort);
+  for (const Assignment& row : rows) builder.count_in(row);
+  while (builder.missing() > 0 && rows.size() < most)
+    builder.count_in(rows.emplace_back(builder.build()));
+  return builder.missing();
+}
+
+}  // namespace gpu_sharding

@@ -1,0 +1,262 @@
+#include "narrow/narrowing.h"
+
+#include <cmath>
+#include <set>
+
+#include "cover/tuple_index.h"
+
+namespace gpu_sharding {
+namespace {
+
+/// Works in three steps. It finds the faulty axes by bisection between the start and a case that
+/// differs wherever it may, as FIC does. It widens the start's value on each to a term. Then it
+/// challenges the condition with cases that should fail; one that passes begins another turn.
+class Narrower {
+ public:
+  Narrower(const Paths& paths, const std::vector<NarrowedAxis>& axes, const Assignment& start,
+           Trials& trials)
+      : paths_(paths), axes_(axes), start_(start), trials_(trials), opposite_(start) {
+    for (size_t column = 0; column < axes.size(); ++column) {
+      // The far end is the likeliest to lie beyond a bound.
+      const std::vector<uint32_t>& rows = axes[column].by_size();
+      opposite_[column] =
+          2 * axes[column].rank_of(start[column]) < rows.size() ? rows.back() : rows[0];
+    }
+  }
+
+  Narrowing narrow() {
+    constexpr size_t kRepeats = 3;
+    const auto fails = trials_.fails(start_);
+    if (!fails) return {Narrowing::Result::Skips};
+    if (!*fails) {
+      trials_.repeat(start_, kRepeats);
+      return {Narrowing::Result::Passes};
+    }
+    do {
+      find_faulty_axes();
+      terms_.clear();
+      for (const size_t column : faulty_) widen(column);
+    } while (learn_from(challenge()));
+    const auto outside = misjudged(true);
+    const auto inside = misjudged(false);
+    if (!outside && !inside) {
+      // Each false pass of a flaky case adds a term, so more terms need more proof.
+      trials_.repeat(start_, 1 + kRepeats * (std::max<size_t>(terms_.size(), 2) - 2));
+      return {Narrowing::Result::Narrowed, condition(), smallest(), {}, count_untried()};
+    }
+    for (const Assignment& passed : proofs_) trials_.repeat(passed, kRepeats);
+    trials_.repeat(outside ? *outside : *inside, kRepeats);
+    trials_.repeat(start_, kRepeats);
+    if (inside) return {Narrowing::Result::SeveralCauses};
+    return {Narrowing::Result::SeveralCauses, condition(), smallest(), outside};
+  }
+
+ private:
+  /// Returns the path nearest to `target` that has the start's value on each faulty axis, or else
+  /// the `changed` one. Away from the start, any other value beats the start's own.
+  std::optional<Assignment> nearest(const Assignment& target,
+                                    std::pair<size_t, uint32_t> changed = {SIZE_MAX, 0}) const {
+    return paths_.cheapest([&](size_t column, uint32_t value) {
+      if (column == changed.first) return value == changed.second ? 0 : HUGE_VAL;
+      if (faulty_.count(column) != 0) return value == start_[column] ? 0 : HUGE_VAL;
+      return value == target[column] ? 0.0 : value == start_[column] ? 2.0 : 1.0;
+    });
+  }
+
+  void find_faulty_axes() {
+    Assignment failing = start_;
+    for (far_ = nearest(opposite_).value(); trials_.fails(far_) == false;
+         far_ = nearest(opposite_).value()) {
+      const Contrast contrast = bisect({failing, far_}, paths_, trials_, random_);
+      const std::vector<size_t> columns = contrast.differing_columns();
+      const auto is_the_starts = [&](size_t column) {
+        return contrast.failing[column] == start_[column];
+      };
+      const auto found = std::find_if(columns.begin(), columns.end(), is_the_starts);
+      failing = found == columns.end() ? start_ : contrast.failing;
+      if (found == columns.end()) continue;
+      faulty_.insert(*found);
+      proofs_.push_back(contrast.passing);
+      if (faulty_.size() > 2) trials_.repeat(start_, 1);
+    }
+    if (trials_.fails(far_) != true) far_ = failing;
+  }
+
+  /// Says whether the case has the start's value on every faulty axis but this one.
+  bool differs_only_in(const Assignment& values, size_t column) const {
+    return std::all_of(faulty_.begin(), faulty_.end(), [&](size_t other) {
+      return other == column || values[other] == start_[other];
+    });
+  }
+
+  // A second cause in the start would make it fail with any row, so rows are judged in the far
+  // case, which has lost that cause. But a row that passes is also tried in the start, to find such
+  // a cause.
+  void widen(size_t column) {
+    NarrowedAxis::Findings findings = {{start_[column], true}};
+    for (const Assignment& passed : proofs_) {
+      if (passed[column] != start_[column] && differs_only_in(passed, column))
+        findings[passed[column]] = false;
+    }
+    const auto try_in = [&](const Assignment& context, uint32_t row) {
+      const auto values = nearest(context, {column, row});
+      if (values && has(proofs_, *values) && context == start_) trials_.repeat(*values, 1);
+      return values ? trials_.fails(*values) : std::nullopt;
+    };
+    bool has_passed_in_start = false;
+    const auto judge = [&](uint32_t row) {
+      const bool passes = !has_passed_in_start && try_in(start_, row) == false;
+      has_passed_in_start = has_passed_in_start || passes;
+      findings.emplace(row, passes ? false : try_in(far_, row));
+    };
+    for (const auto& [own, row] : doubted_) {
+      if (own == column) judge(row);
+    }
+    while (const auto row = axes_[column].next_to_try(findings, start_[column])) judge(*row);
+    const auto passed = std::find_if(findings.begin(), findings.end(),
+                                     [](const auto& finding) { return finding.second == false; });
+    if (passed != findings.end() && !has_passed_in_start) try_in(start_, passed->first);
+    NarrowedAxis::Term term = axes_[column].describe(findings);
+    if (!term.text.empty()) terms_.emplace(column, std::move(term));
+  }
+
+  bool allows(size_t column, uint32_t value) const {
+    const auto term = terms_.find(column);
+    return term == terms_.end() || term->second.rows[value];
+  }
+
+  bool holds_for(const Assignment& values) const {
+    return std::all_of(terms_.begin(), terms_.end(),
+                       [&](const auto& term) { return term.second.rows[values[term.first]]; });
+  }
+
+  /// Returns the cheapest case for which the condition holds.
+  Assignment cheapest(const Paths::Costs& cost) const {
+    return paths_
+        .cheapest([&](size_t column, uint32_t value) {
+          return allows(column, value) ? cost(column, value) : HUGE_VAL;
+        })
+        .value_or(start_);
+  }
+
+  /// Returns each column with each value that it has in some failure.
+  std::set<std::pair<size_t, uint32_t>> failed_values() const {
+    std::set<std::pair<size_t, uint32_t>> seen;
+    for (const auto& [values, fails] : trials_.results()) {
+      for (size_t column = 0; fails != false && holds_for(values) && column < values.size();
+           ++column)
+        seen.emplace(column, values[column]);
+    }
+    return seen;
+  }
+
+  /// Runs the smallest case, and cases with the values that no failure has had. If several terms
+  /// have been widened, it mixes their values too. Returns the first that passes.
+  std::optional<Assignment> challenge() {
+    constexpr size_t kMostChallenges = 16;
+    constexpr size_t kMixtures = 6;
+    const auto is_wide = [](const auto& term) {
+      return std::count(term.second.rows.begin(), term.second.rows.end(), true) > 1;
+    };
+    const size_t mixtures =
+        std::count_if(terms_.begin(), terms_.end(), is_wide) > 1 ? kMixtures : 0;
+    Assignment values =
+        cheapest([&](size_t column, uint32_t value) { return axes_[column].rank_of(value); });
+    for (size_t done = 0; trials_.fails(values) != false; ++done) {
+      const auto seen = failed_values();
+      values = cheapest([&](size_t column, uint32_t value) {
+        return static_cast<double>(seen.count({column, value}) << 20U | random_.below(1000));
+      });
+      bool is_new = done < mixtures;
+      for (size_t column = 0; column < values.size(); ++column)
+        is_new = is_new || seen.count({column, values[column]}) == 0;
+      if (!is_new || done == kMostChallenges) return misjudged(false);
+    }
+    return values;
+  }
+
+  /// Takes in a case that has passed although the condition holds for it. Says whether that has
+  /// shown something to try: a further faulty axis, or a row that a term took on trust.
+  bool learn_from(const std::optional<Assignment>& passed) {
+    if (!passed) return false;
+    const Assignment pinned = nearest(*passed).value();
+    if (trials_.fails(pinned) == false) {
+      opposite_ = pinned;
+      return true;
+    }
+    const size_t earlier = doubted_.size();
+    for (const size_t column : faulty_) doubted_.emplace(column, (*passed)[column]);
+    return doubted_.size() > earlier;
+  }
+
+  /// Returns a case with this result of which the condition says the opposite.
+  std::optional<Assignment> misjudged(bool has_failed) const {
+    for (const auto& [values, fails] : trials_.results()) {
+      if (fails == has_failed && holds_for(values) != has_failed) return values;
+    }
+    return std::nullopt;
+  }
+
+  std::string condition() const {
+    std::map<size_t, std::string> declared;
+    for (const auto& [column, term] : terms_) declared[axes_[column].position()] = term.text;
+    Strings texts;
+    for (const auto& [position, text] : declared) texts.push_back(text);
+    return texts.empty() ? "true" : join(texts, " and ");
+  }
+
+  Assignment smallest() const {
+    std::pair<size_t, Assignment> best = {SIZE_MAX, start_};
+    for (const auto& [values, fails] : trials_.results()) {
+      size_t size = 0;
+      for (size_t column = 0; column < values.size(); ++column)
+        size += axes_[column].rank_of(values[column]);
+      if (fails == true && holds_for(values)) best = std::min(best, {size, values});
+    }
+    return best.second;
+  }
+
+  size_t count_untried() const {
+    const auto seen = failed_values();
+    const TupleIndex index(paths_.sizes(), 1);
+    const std::vector<bool> occurs = occurring_tuples(paths_, index);
+    size_t count = 0;
+    for (uint32_t number = 0; number < index.size(); ++number) {
+      const Tuple cell = index.tuple(number);
+      if (occurs[number] && allows(cell.columns[0], cell.values[0]) &&
+          seen.count({cell.columns[0], cell.values[0]}) == 0)
+        ++count;
+    }
+    return count;
+  }
+
+  const Paths& paths_;
+  const std::vector<NarrowedAxis>& axes_;
+  const Assignment& start_;
+  Trials& trials_;
+  Random random_{0};
+  Assignment opposite_;  ///< The values to try on the axes that are not known to be faulty.
+  Assignment far_;  ///< A failing case that shares with the start little but the faulty values.
+  std::set<size_t> faulty_;
+  std::vector<Assignment> proofs_;  ///< The passes that have shown axes to be faulty.
+  std::set<std::pair<size_t, uint32_t>> doubted_;  ///< Rows of columns that widening must try.
+  std::map<size_t, NarrowedAxis::Term> terms_;
+};
+
+}  // namespace
+
+Narrowing narrow_failure(const Paths& paths, const std::vector<NarrowedAxis>& axes,
+                         const Assignment& start, Trials& trials) {
+  Narrowing found;
+  try {
+    found = Narrower(paths, axes, start, trials).narrow();
+  } catch (const Trials::Flaky& flaky) {
+    found = {Narrowing::Result::Flaky, {}, {}, flaky.unsteady};
+  } catch (const Trials::OutOfRuns&) {
+    found = {Narrowing::Result::Unfinished};
+  }
+  found.runs = trials.runs();
+  return found;
+}
+
+}  // namespace gpu_sharding

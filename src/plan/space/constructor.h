@@ -1,0 +1,54 @@
+#pragma once
+
+#include "plan/space/classes.h"
+#include "plan/space/factors.h"
+
+namespace gpu_sharding {
+
+/// Makes cases for one level from the diagram of its pool, without listing the pool.
+class Constructor {
+ public:
+  /// It refers to its arguments. Only the plan's machine and settings are used.
+  Constructor(Census& census, size_t level, const Plan& plan, const Memory& memory);
+
+  /// Returns the picks for a `STRENGTH` or a `COUNT`, as `Construction::pick` says.
+  std::vector<Rows> pick(const std::vector<Rows>& given, const std::vector<Rows>& kept,
+                         uint64_t seed);
+
+  /// Cases that stand for the pool of a `BUDGET`, and that take several times as long as it allows.
+  struct Candidates {
+    std::vector<Rows> cover;  ///< These cover every pair, and fit the budget together.
+    std::vector<Rows> others;
+  };
+  Candidates candidates(uint64_t seed);
+
+  /// Returns how many pairs the level's pool and the cases that it takes anyway have.
+  size_t possible_pairs();
+
+ private:
+  /// The part of the pool that has one combination of `PER`.
+  struct Part {
+    Diagrams::Ref set;
+    std::vector<Rows> given = {};
+    std::vector<Rows> picks = {};
+  };
+
+  std::map<Diagrams::Ref, Part> parts();
+  std::vector<Rows> cover(const Part& part, const Share& share, double effort_share,
+                          Random& random);
+  void fill(Part& part, double count, Random& random);
+  double seconds_of(const std::vector<Rows>& cases) const;
+  void refuse_if_too_many(double count) const;
+
+  Space& space_;
+  size_t level_;
+  const LevelRule& rule_;
+  const Plan& plan_;
+  const Memory& memory_;
+  Diagrams::Ref pool_;
+  Diagrams::Ref concerned_;  ///< The pool, and the cases that the level takes anyway.
+  Diagrams::Ref by_per_;
+  Factors factors_;
+};
+
+}  // namespace gpu_sharding

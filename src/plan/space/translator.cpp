@@ -1,0 +1,363 @@
+#include "plan/space/translator.h"
+
+#include "expr/evaluate.h"
+#include "expr/work.h"
+
+namespace gpu_sharding {
+namespace {
+
+using Ref = Diagrams::Ref;
+
+/// Says whether the leaf is an error or outside the cases that matter, which no operation changes.
+bool is_no_value(Ref diagram) {
+  return Diagrams::is_leaf(diagram) && diagram < Translator::kFirstValue;
+}
+
+/// Returns an expression that does what the node does, to its first `count` locals.
+Expression operation_of(const Node& node, size_t count) {
+  Expression operation{"", {}, {node.kind, {}, {}, node.operators}};
+  operation.root.builtin = node.builtin;
+  operation.root.regex = node.regex;
+  operation.root.children.assign(count, {Node::Kind::Local, {}});
+  for (size_t slot = 0; slot < count; ++slot) operation.root.children[slot].slot = slot;
+  return operation;
+}
+
+}  // namespace
+
+Translator::Translator(Space& space, const Machine& machine, size_t group)
+    : space_(space), diagrams_(space.diagrams()) {
+  bindings_.cells.resize(space.matrix().parameters.size());
+  bindings_.device = machine.groups.empty() ? nullptr : &machine.groups[group].device;
+  bindings_.device_count = machine.device_count();
+}
+
+Ref Translator::leaf_for(const Value& value) {
+  diagrams_.spend(value.is_whole() ? 2 : 10 + value.weight());
+  const Ref next = kFirstValue + static_cast<Ref>(values_.size());
+  const Ref leaf = value.kind() == Value::Kind::Integer
+                       ? integers_.try_emplace(value.whole(), next).first->second
+                       : others_.try_emplace(value.source(), next).first->second;
+  if (leaf != next) return leaf;
+  diagrams_.spend(20);  // This bounds the memory.
+  values_.push_back(value);
+  return leaf;
+}
+
+Ref Translator::compute(const std::function<Value()>& operation) {
+  constexpr size_t kStepsToThrow = 100;
+  Value result;
+  try {
+    result = operation();
+  } catch (const Error& error) {
+    diagrams_.spend(kStepsToThrow);
+    has_failed_ = true;
+    return dynamic_cast<const UnknownFact*>(&error) != nullptr ? kUnknown : kFails;
+  }
+  return leaf_for(result);
+}
+
+Ref Translator::apply(Ref left, Ref right,
+                      const std::function<Value(const Value&, const Value&)>& operation) {
+  return diagrams_.combine(left, right, [&](Ref a, Ref b) -> std::optional<Ref> {
+    if (is_no_value(a)) return a;
+    if (b == Diagrams::kNo || (Diagrams::is_leaf(a) && is_no_value(b))) return b;
+    if (!Diagrams::is_leaf(a) || !Diagrams::is_leaf(b)) return std::nullopt;
+    const auto on_leaves = [&] { return operation(value_of(a), value_of(b)); };
+    return compute(std::cref(on_leaves));
+  });
+}
+
+Ref Translator::tuple_of(const std::vector<Ref>& items) {
+  Ref tuple = leaf_for(Value::of_tuple({}));
+  for (const Ref item : items) {
+    tuple = apply(tuple, item, [](const Value& earlier, const Value& last) {
+      Value::Items all = earlier.items();
+      all.push_back(last);
+      return Value::of_tuple(std::move(all));
+    });
+  }
+  return tuple;
+}
+
+Ref Translator::apply(const Node& node, const std::vector<Ref>& operands) {
+  const Expression operation = operation_of(node, operands.size());
+  if (operands.size() == 1 || operands.size() == 2) {
+    return apply(operands[0], operands.back(), [&](const Value& first, const Value& last) {
+      return evaluate(operation, bindings_, {first, last});
+    });
+  }
+  const Ref all = tuple_of(operands);
+  return apply(all, all, [&](const Value& tuple, const Value&) {
+    return evaluate(operation, bindings_, tuple.items());
+  });
+}
+
+Ref Translator::truth_of(Ref values) {
+  return diagrams_.map(values, [&](Ref leaf) {
+    if (is_no_value(leaf)) return leaf;
+    return value_of(leaf).truthy() ? Diagrams::kYes : Diagrams::kNo;
+  });
+}
+
+Ref Translator::choose(Ref truth, Ref if_true, Ref if_false) {
+  const Ref chosen = diagrams_.combine(truth, if_true, [](Ref a, Ref b) -> std::optional<Ref> {
+    if (a == Diagrams::kYes) return b;
+    return Diagrams::is_leaf(a) ? std::optional(a) : std::nullopt;
+  });
+  if (if_false == Diagrams::kNo) return chosen;
+  return diagrams_.first_of(chosen,
+                            diagrams_.only_in(diagrams_.where_is(truth, Diagrams::kNo), if_false));
+}
+
+Ref Translator::after(const std::vector<Ref>& operands, Ref result) {
+  for (auto operand = operands.rbegin(); has_failed_ && operand != operands.rend(); ++operand) {
+    const auto error_only = [](Ref leaf) { return is_no_value(leaf) ? leaf : Diagrams::kNo; };
+    result = diagrams_.first_of(diagrams_.map(*operand, error_only), result);
+  }
+  return result;
+}
+
+Ref Translator::cells(size_t slot, bool as_text) {
+  const Parameter& parameter = space_.matrix().parameters[slot];
+  return diagrams_.only_in(care_, space_.by_row(parameter.axis, [&](uint32_t row) {
+    const Cell& cell = parameter.cells[row];
+    return leaf_for(as_text ? Value::of_string(cell.text) : cell.value);
+  }));
+}
+
+Ref Translator::helper(const Node& node, const Locals& locals) {
+  Locals arguments;
+  for (const Node& child : node.children) arguments.push_back(value(child, locals));
+  const std::pair key(&node.helper->root, arguments);
+  if (helpers_.count(key) == 0)
+    helpers_.emplace(key, after(arguments, value(*key.first, arguments)));
+  return helpers_.at(key);
+}
+
+Ref Translator::arithmetic(const Node& node, const Locals& locals) {
+  Ref result = value(node.children[0], locals);
+  for (size_t at = 0; at < node.operators.size(); ++at) {
+    result =
+        apply(result, value(node.children[at + 1], locals), [&](const Value& a, const Value& b) {
+          Value made = apply_arithmetic(node.operators[at], a, b);
+          return made.is_number() ? made : WorkMeter().admit(std::move(made));
+        });
+  }
+  return result;
+}
+
+Ref Translator::comparison(const Node& node, const Locals& locals) {
+  Ref holds = Diagrams::kYes;
+  Ref left = value(node.children[0], locals);
+  for (size_t at = 0; at < node.operators.size(); ++at) {
+    const Ref right = value(node.children[at + 1], locals);
+    const Ref link = apply(left, right, [&](const Value& a, const Value& b) {
+      return Value::of_integer(apply_comparison(node.operators[at], a, b) ? 1 : 0);
+    });
+    holds = choose(holds, truth_of(link), Diagrams::kNo);
+    left = right;
+  }
+  return holds;
+}
+
+/// Works through the items of `any`, `all`, `min`, `max` or `len` one by one, if they are written
+/// out. As one tuple, thirty flags would have a billion values.
+std::optional<Ref> Translator::reduction(const Node& node, const Locals& locals) {
+  if (!has(Strings{"any", "all", "min", "max", "len"}, node.name)) return std::nullopt;
+  const Node* list = node.children.size() == 1 ? node.children.data() : &node;
+  const Node* loop = list->kind == Node::Kind::Comprehension ? list : nullptr;
+  if (loop != nullptr) list = loop->children.data();
+  if (list != &node && list->kind != Node::Kind::Tuple) return std::nullopt;
+  const Expression operation = operation_of(node, 2);
+  const bool counts = node.name == "len";
+  // The result so far is kept in a tuple, which is empty until an item counts.
+  Ref so_far = tuple_of({});
+  std::vector<Ref> sources;
+  for (const Node& child : list->children) {
+    Ref item = sources.emplace_back(value(child, locals));
+    Locals inner = locals;
+    inner.push_back(item);
+    if (loop != nullptr) item = value(loop->children[2], inner);
+    const Ref with_item = apply(so_far, item, [&](const Value& earlier, const Value& next) {
+      const bool is_first = earlier.items().empty();
+      if (counts)
+        return Value::of_tuple({Value::of_integer(is_first ? 1 : earlier.items()[0].whole() + 1)});
+      return Value::of_tuple(
+          {evaluate(operation, bindings_, {is_first ? next : earlier.items()[0], next})});
+    });
+    so_far = loop == nullptr
+                 ? with_item
+                 : after({so_far}, choose(truth(loop->children[1], inner), with_item, so_far));
+  }
+  const Expression of_nothing = operation_of(node, 1);
+  return after(sources, apply(so_far, so_far, [&](const Value& result, const Value&) {
+                 return result.items().empty() ? evaluate(of_nothing, bindings_, {result})
+                                               : result.items()[0];
+               }));
+}
+
+/// Evaluates the node whole, for each choice of the locals and of the rows that it reads.
+Ref Translator::comprehension(const Node& node, const Locals& locals) {
+  const Matrix& matrix = space_.matrix();
+  const std::vector<uint32_t> axes = axes_read_by(node, matrix);
+  std::vector<Ref> inputs = locals;
+  for (const uint32_t axis : axes) {
+    const auto number_of = [&](uint32_t row) { return leaf_for(Value::of_integer(row)); };
+    inputs.push_back(diagrams_.only_in(care_, space_.by_row(axis, number_of)));
+  }
+  const Expression whole{"", {}, node};
+  const Ref all = tuple_of(inputs);
+  return apply(all, all, [&](const Value& tuple, const Value&) {
+    Value::Items items = tuple.items();
+    for (size_t slot = 0; slot < matrix.parameters.size(); ++slot) {
+      const Parameter& parameter = matrix.parameters[slot];
+      const auto at =
+          static_cast<size_t>(std::find(axes.begin(), axes.end(), parameter.axis) - axes.begin());
+      if (at < axes.size())
+        bindings_.cells[slot] =
+            &parameter.cells[static_cast<size_t>(items[locals.size() + at].whole())];
+    }
+    items.resize(locals.size());
+    return evaluate(whole, bindings_, std::move(items));
+  });
+}
+
+Ref Translator::value(const Node& node, const Locals& locals) {
+  using Kind = Node::Kind;
+  diagrams_.spend(1);
+  const std::vector<Node>& children = node.children;
+  switch (node.kind) {
+    case Kind::Literal: return leaf_for(node.value);
+    case Kind::Local: return locals.at(node.slot);
+    case Kind::Parameter:
+      if (parameters_.count(node.slot) == 0)
+        parameters_.emplace(node.slot, cells(node.slot, false));
+      return parameters_.at(node.slot);
+    case Kind::Helper: return helper(node, locals);
+    case Kind::Arithmetic: return arithmetic(node, locals);
+    case Kind::Comprehension: return comprehension(node, locals);
+    case Kind::Comparison:
+      return choose(comparison(node, locals), leaf_for(Value::of_bool(true)),
+                    diagrams_.only_in(care_, leaf_for(Value::of_bool(false))));
+    case Kind::Conditional: {
+      const Ref condition = truth(children[1], locals);
+      const Ref if_true = value(children[0], locals);
+      return choose(condition, if_true, value(children[2], locals));
+    }
+    case Kind::And:
+    case Kind::Or: {
+      Ref result = value(children[0], locals);
+      for (size_t at = 1; at < children.size(); ++at) {
+        const Ref next = value(children[at], locals);
+        result = node.kind == Kind::And ? choose(truth_of(result), next, result)
+                                        : choose(truth_of(result), result, next);
+      }
+      return result;
+    }
+    default: break;
+  }
+  if (const auto reduced = node.kind == Kind::Builtin ? reduction(node, locals) : std::nullopt)
+    return *reduced;
+  std::vector<Ref> operands;
+  for (const Node& child : children) operands.push_back(value(child, locals));
+  return apply(node, operands);
+}
+
+/// Outside `care_`, the result means nothing.
+Ref Translator::truth(const Node& node, const Locals& locals) {
+  using Kind = Node::Kind;
+  if (node.kind == Kind::Comparison) return comparison(node, locals);
+  if (node.kind == Kind::Unary && node.operators[0] == Operator::Not)
+    return choose(truth(node.children[0], locals), Diagrams::kNo, Diagrams::kYes);
+  if (node.kind != Kind::And && node.kind != Kind::Or) return truth_of(value(node, locals));
+  Ref result = truth(node.children[0], locals);
+  for (size_t at = 1; at < node.children.size(); ++at) {
+    const Ref next = truth(node.children[at], locals);
+    result = node.kind == Kind::And ? choose(result, next, Diagrams::kNo)
+                                    : diagrams_.first_of(result, next);
+  }
+  return result;
+}
+
+void Translator::set_care(Ref care) {
+  if (std::exchange(care_, care) == care) return;
+  helpers_.clear();
+  parameters_.clear();
+}
+
+Ref Translator::clause(const Clause& clause, Ref care) {
+  set_care(care);
+  const Ref holds = truth(*clause.node, {});
+  return diagrams_.only_in(
+      care, clause.is_negated ? choose(holds, Diagrams::kNo, Diagrams::kYes) : holds);
+}
+
+// A clause is cheapest by itself, because its diagram then has only its own axes. One that has too
+// many values for that is put off, and translated only for the cases that the others leave.
+Ref Translator::any_of(const std::vector<Clause>& clauses, Ref care) {
+  constexpr int64_t kWorkByItself = 100'000;
+  std::vector<Ref> parts;
+  std::vector<size_t> put_off;
+  for (const Clause& own : clauses) {
+    const auto part = diagrams_.within(kWorkByItself, [&] { return clause(own, Diagrams::kYes); });
+    if (!part) put_off.push_back(parts.size());
+    parts.push_back(part.value_or(Diagrams::kNo));
+  }
+  const auto join_parts = [&] {
+    // From the last variable up, each step rebuilds few nodes. But with errors, the order counts.
+    std::multimap<size_t, size_t, std::greater<>> order;
+    for (size_t at = 0; at < parts.size(); ++at)
+      order.emplace(has_failed_ ? 0 : diagrams_.top(parts[at]), at);
+    Ref any = Diagrams::kNo;
+    for (const auto& entry : order) {
+      any = naming_if_tangled(*clauses[entry.second].expression,
+                              [&] { return diagrams_.first_of(any, parts[entry.second]); });
+    }
+    return diagrams_.only_in(care, any);
+  };
+  Ref any = join_parts();
+  for (const size_t at : put_off) {
+    any = naming_if_tangled(*clauses[at].expression, [&] {
+      const auto is_open = [](Ref leaf) {
+        return leaf == Diagrams::kYes ? Diagrams::kNo : Diagrams::kYes;
+      };
+      parts[at] = clause(clauses[at], diagrams_.only_in(care, diagrams_.map(any, is_open)));
+      return has_failed_ ? join_parts() : diagrams_.first_of(any, parts[at]);
+    });
+  }
+  return any;
+}
+
+Ref Translator::values(const Expression& expression, Ref care) {
+  return naming_if_tangled(expression, [&] {
+    set_care(care);
+    return diagrams_.only_in(care, value(expression.root, {}));
+  });
+}
+
+Ref Translator::texts(const Expression& field, Ref care) {
+  return naming_if_tangled(field, [&] {
+    set_care(care);
+    if (field.root.kind == Node::Kind::Parameter) return cells(field.root.slot, true);
+    const Ref all = values(field, care);
+    return apply(all, all,
+                 [](const Value& own, const Value&) { return Value::of_string(own.text()); });
+  });
+}
+
+Ref naming_if_tangled(const Expression& expression, const std::function<Ref()>& step) {
+  try {
+    return step();
+  } catch (TooTangled& error) {
+    if (error.place.call) throw;
+    static_cast<Error&>(error) = expression.error(
+        expression.root.span,
+        "this is too tangled to work out for all cases at once, and they are too many to try",
+        "write several rules that each read few parameters, or give the combinations that are "
+        "valid as the rows of one gpu_sharding_param()");
+    throw;
+  }
+}
+
+}  // namespace gpu_sharding

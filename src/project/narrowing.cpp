@@ -1,0 +1,139 @@
+#include "project/narrowing.h"
+
+#include "launch/case.h"
+#include "launch/foreground.h"
+#include "launch/free_devices.h"
+#include "plan/apply_rules.h"
+#include "plan/jobs.h"
+#include "plan/space/classes.h"
+#include "plan/space/pruning.h"
+#include "plan/space/translator.h"
+
+namespace gpu_sharding {
+namespace {
+
+/// The cases that may run to narrow a failure: those that no rule bars. Large cases and those that
+/// are expected to fail are among them only if the failure is one too.
+class Neighbourhood {
+ public:
+  Neighbourhood(const Plan& plan, const Case& start, bool is_large)
+      : matrix_(start.matrix()),
+        machine_(plan.machine),
+        settings_(plan.settings),
+        spares_xfail_(xfail_rule(start) == nullptr) {
+    settings_.large = is_large ? LargeCases::Include : LargeCases::Exclude;
+  }
+
+  Paths paths(const Space& space) const {
+    std::optional<Paths> found;
+    try {
+      if (is_worth_diagrams(matrix_)) naming_if_tangled(matrix_, [&] { found = by_diagrams(); });
+    } catch (const TooTangled&) {
+      if (matrix_.combination_count() > kMostCases) throw;
+    }
+    return found ? std::move(*found) : by_walking(space);
+  }
+
+ private:
+  Paths by_diagrams() const {
+    Census census(matrix_, machine_, settings_);
+    Diagrams& diagrams = census.space().diagrams();
+    Diagrams::Ref set = census.set([](const CasePlan& planned) { return !planned.barred; });
+    Translator translator(census.space(), machine_, 0);
+    for (const XfailRule& rule : matrix_.xfail) {
+      if (!spares_xfail_ || !rule.condition.when) continue;
+      set = diagrams.only_in(
+          set, diagrams.where_is(translator.truth(*rule.condition.when, set), Diagrams::kNo));
+    }
+    return census.space().paths(set);
+  }
+
+  Paths by_walking(const Space& space) const {
+    const MatrixPlan part = apply_rules(every_combination(matrix_), machine_, settings_);
+    std::vector<uint32_t> values;
+    Case current(*part.set, machine_);
+    for (CaseNumber number = 0; number < part.cases.size(); ++number) {
+      current.seek(number);
+      current.bind(part.cases[number].group);
+      if (part.cases[number].barred || (spares_xfail_ && xfail_rule(current) != nullptr)) continue;
+      for (const uint32_t value : space.path_of(current.rows())) values.push_back(value);
+    }
+    std::vector<uint32_t> sizes;
+    for (const uint32_t axis : space.axes())
+      sizes.push_back(static_cast<uint32_t>(matrix_.axes[axis].rows()));
+    return paths_of(sizes, values);
+  }
+
+  const Matrix& matrix_;
+  const Machine& machine_;
+  Settings settings_;
+  bool spares_xfail_;
+};
+
+std::vector<NarrowedAxis> axes_of(const Space& space) {
+  std::vector<NarrowedAxis> axes;
+  for (const uint32_t axis : space.axes()) {
+    std::vector<NarrowedAxis::Quantity> parameters;
+    for (const Parameter& parameter : space.matrix().parameters) {
+      if (parameter.axis != axis) continue;
+      parameters.push_back({parameter.name, {}});
+      for (uint32_t value = 0; value < parameter.cells.size(); ++value)
+        parameters.back().values.push_back(parameter.cells[space.row_of(axis, value)].value);
+    }
+    axes.emplace_back(axis, std::move(parameters));
+  }
+  return axes;
+}
+
+/// A case that is expected to fail is judged as any other, because its failure is what is sought.
+Outcome run_on_free_devices(Job job) {
+  const DeviceChoice choice = give_free_devices(job);
+  job.xfail.reset();
+  return run_unseen(std::move(job));
+}
+
+}  // namespace
+
+NarrowedCase narrow_case(PlannedTree& tree, const std::string& name, size_t most_runs,
+                         const Sink& tell) {
+  const FoundCase found = find_named_case(tree, name, tell);
+  const Plan& plan = tree.plan();
+  const Matrix& matrix = *found.part->matrix;
+  Case start(*found.part->set, plan.machine, found.number);
+  start.bind(found.part->cases[found.number].group);
+  job_of_case(tree, start);  // This refuses a case that a rule bars.
+  if (matrix.combination_count() == 1) {
+    throw Error(cat(name, " is the only case of its matrix, so there is nothing to narrow"),
+                "'gpu-sharding run' runs it");
+  }
+  const Space space(matrix);
+  const Paths paths =
+      Neighbourhood(plan, start, found.part->cases[found.number].large).paths(space);
+  const auto name_of = [&](const Assignment& path) {
+    return Case(*one_combination(matrix, space.rows_of(path)), plan.machine).name();
+  };
+  NarrowedCase narrowed{name, matrix.name};
+  const auto run = [&, runs = size_t{0}](const Assignment& path) mutable -> std::optional<bool> {
+    const auto set = one_combination(matrix, space.rows_of(path));
+    Job job = job_of_case(tree, Case(*set, plan.machine));
+    // A variant that is not built says nothing about the fault.
+    const auto obstacle = why_variant_cannot_run(job);
+    const Outcome outcome =
+        obstacle ? Outcome{Verdict::Skipped, *obstacle} : run_on_free_devices(std::move(job));
+    const std::string note = outcome.note.substr(0, outcome.note.find('\n'));
+    if (++runs == 1) narrowed.note = note;
+    if (outcome.verdict == Verdict::Failed) narrowed.ways_of_failing.insert(note);
+    if (outcome.verdict == Verdict::Skipped) ++narrowed.skipped_runs;
+    tell(printable(
+        cat("run ", runs, ": ", verdict_name(outcome.verdict), "  ", name_of(path), "\n")));
+    if (outcome.verdict == Verdict::Skipped) return std::nullopt;
+    return outcome.verdict == Verdict::Failed;
+  };
+  Trials trials(run, most_runs);
+  narrowed.found = narrow_failure(paths, axes_of(space), space.path_of(start.rows()), trials);
+  if (narrowed.found.smallest) narrowed.smallest = name_of(*narrowed.found.smallest);
+  if (narrowed.found.other) narrowed.other = name_of(*narrowed.found.other);
+  return narrowed;
+}
+
+}  // namespace gpu_sharding
