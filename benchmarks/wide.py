@@ -114,8 +114,9 @@ def plan_anew(folder: Path, *flags: str) -> Planned:
 
 def restart_ratio(folder: Path, baseline: Path) -> float:
     """The time of starting ctest again, over that of the baseline. The two take turns."""
+    start = 'exec ctest --test-dir "$0" -N 2>&1'
     turns = [
-        [seconds("ctest", "--test-dir", own / "build", "-N") for own in (folder, baseline)]
+        [seconds("sh", "-c", start, own / "build") for own in (folder, baseline)]
         for _ in range(6)
     ]
     own, other = zip(*turns[1:], strict=True)

@@ -40,8 +40,10 @@ class Narrower {
     const auto outside = misjudged(true);
     const auto inside = misjudged(false);
     if (!outside && !inside) {
-      // Each false pass of a flaky case adds a term, so more terms need more proof.
-      trials_.repeat(start_, 1 + kRepeats * (std::max<size_t>(terms_.size(), 2) - 2));
+      // A flaky pass adds a term, which then mostly widens. So such conditions need more proof.
+      const bool is_plain = terms_.size() <= 2 && count_wide_terms() == 0;
+      for (const Assignment& passed : proofs_) trials_.repeat(passed, is_plain ? 0 : kRepeats);
+      trials_.repeat(start_, is_plain ? 1 : kRepeats);
       return {Narrowing::Result::Narrowed, condition(), smallest(), {}, count_untried()};
     }
     for (const Assignment& passed : proofs_) trials_.repeat(passed, kRepeats);
@@ -93,7 +95,11 @@ class Narrower {
   // case, which has lost that cause. But a row that passes is also tried in the start, to find such
   // a cause.
   void widen(size_t column) {
-    NarrowedAxis::Findings findings = {{start_[column], true}};
+    NarrowedAxis::Findings& findings = findings_[column];
+    findings[start_[column]] = true;
+    // A pass of an earlier turn may have been due to an axis that was not yet known to be faulty.
+    for (auto finding = findings.begin(); finding != findings.end();)
+      finding = finding->second == true ? std::next(finding) : findings.erase(finding);
     for (const Assignment& passed : proofs_) {
       if (passed[column] != start_[column] && differs_only_in(passed, column))
         findings[passed[column]] = false;
@@ -116,13 +122,20 @@ class Narrower {
     const auto passed = std::find_if(findings.begin(), findings.end(),
                                      [](const auto& finding) { return finding.second == false; });
     if (passed != findings.end() && !has_passed_in_start) try_in(start_, passed->first);
-    NarrowedAxis::Term term = axes_[column].describe(findings);
+    AxisTerm term = axes_[column].describe(findings);
     if (!term.text.empty()) terms_.emplace(column, std::move(term));
   }
 
   bool allows(size_t column, uint32_t value) const {
     const auto term = terms_.find(column);
     return term == terms_.end() || term->second.rows[value];
+  }
+
+  size_t count_wide_terms() const {
+    size_t count = 0;
+    for (const auto& [column, term] : terms_)
+      count += std::count(term.rows.begin(), term.rows.end(), true) > 1 ? 1U : 0U;
+    return count;
   }
 
   bool holds_for(const Assignment& values) const {
@@ -155,11 +168,7 @@ class Narrower {
   std::optional<Assignment> challenge() {
     constexpr size_t kMostChallenges = 16;
     constexpr size_t kMixtures = 6;
-    const auto is_wide = [](const auto& term) {
-      return std::count(term.second.rows.begin(), term.second.rows.end(), true) > 1;
-    };
-    const size_t mixtures =
-        std::count_if(terms_.begin(), terms_.end(), is_wide) > 1 ? kMixtures : 0;
+    const size_t mixtures = count_wide_terms() > 1 ? kMixtures : 0;
     Assignment values =
         cheapest([&](size_t column, uint32_t value) { return axes_[column].rank_of(value); });
     for (size_t done = 0; trials_.fails(values) != false; ++done) {
@@ -240,7 +249,8 @@ class Narrower {
   std::set<size_t> faulty_;
   std::vector<Assignment> proofs_;  ///< The passes that have shown axes to be faulty.
   std::set<std::pair<size_t, uint32_t>> doubted_;  ///< Rows of columns that widening must try.
-  std::map<size_t, NarrowedAxis::Term> terms_;
+  std::map<size_t, NarrowedAxis::Findings> findings_;
+  std::map<size_t, AxisTerm> terms_;
 };
 
 }  // namespace

@@ -6,8 +6,6 @@
 namespace gpu_sharding {
 namespace {
 
-using Term = NarrowedAxis::Term;
-
 bool all_are(const Value::Items& values, bool (Value::*kind)() const) {
   return std::all_of(values.begin(), values.end(), std::mem_fn(kind));
 }
@@ -16,7 +14,7 @@ bool all_are(const Value::Items& values, bool (Value::*kind)() const) {
 class TermFitter {
  public:
   TermFitter(const NarrowedAxis::Quantity& quantity, const NarrowedAxis::Findings& findings,
-             std::multimap<int, Term>& by_simplicity)
+             std::multimap<int, AxisTerm>& by_simplicity)
       : name_(quantity.name), values_(quantity.values), findings_(findings), terms_(by_simplicity) {
     for (const auto& [row, fails] : findings) {
       if (fails) (*fails ? failing_ : passing_).push_back(values_[row]);
@@ -38,7 +36,7 @@ class TermFitter {
     for (const auto& [row, fails] : findings_) {
       if (fails && holds(values_[row]) != *fails) return;
     }
-    Term term{std::move(text), {}};
+    AxisTerm term{std::move(text), {}};
     for (const Value& value : values_) term.rows.push_back(holds(value));
     terms_.emplace(simplicity, std::move(term));
   }
@@ -78,7 +76,7 @@ class TermFitter {
   const std::string& name_;
   const Value::Items& values_;
   const NarrowedAxis::Findings& findings_;
-  std::multimap<int, Term>& terms_;
+  std::multimap<int, AxisTerm>& terms_;
   Value::Items failing_;
   Value::Items passing_;
 };
@@ -122,18 +120,18 @@ NarrowedAxis::NarrowedAxis(size_t position, std::vector<Quantity> parameters)
   for (uint32_t rank = 0; rank < by_size_.size(); ++rank) ranks_[by_size_[rank]] = rank;
 }
 
-std::vector<Term> NarrowedAxis::fitting_terms(const Findings& findings) const {
-  std::multimap<int, Term> by_simplicity;
+std::vector<AxisTerm> NarrowedAxis::fitting_terms(const Findings& findings) const {
+  std::multimap<int, AxisTerm> by_simplicity;
   const auto has_passed = [](const auto& finding) { return finding.second == false; };
   if (std::none_of(findings.begin(), findings.end(), has_passed))
     return {{"", std::vector<bool>(by_size_.size(), true)}};
   for (const Quantity& quantity : quantities_) TermFitter(quantity, findings, by_simplicity).fit();
-  std::vector<Term> terms;
+  std::vector<AxisTerm> terms;
   for (auto& [simplicity, term] : by_simplicity) terms.push_back(std::move(term));
   return terms;
 }
 
-Term NarrowedAxis::list_of_values(const Findings& findings) const {
+AxisTerm NarrowedAxis::list_of_values(const Findings& findings) const {
   const auto values_in = [&](const std::vector<size_t>& chosen, uint32_t row) {
     Value::Items values;
     for (const size_t own : chosen) values.push_back(quantities_[own].values[row]);
@@ -168,30 +166,30 @@ Term NarrowedAxis::list_of_values(const Findings& findings) const {
         chosen.size() == 1 ? failing.items()[0] : failing.items()[0].items()[names.size()];
     equalities.push_back(cat(names.emplace_back(quantities_[own].name), " == ", first.source()));
   }
-  Term term{failing.items().size() == 1 ? join(equalities, " and ")
-            : names.size() == 1         ? cat(names[0], " in ", failing.source())
-                                        : cat("(", join(names, ", "), ") in ", failing.source()),
-            {}};
+  AxisTerm term{failing.items().size() == 1 ? join(equalities, " and ")
+                : names.size() == 1         ? cat(names[0], " in ", failing.source())
+                                    : cat("(", join(names, ", "), ") in ", failing.source()),
+                {}};
   for (uint32_t row = 0; row < by_size_.size(); ++row)
     term.rows.push_back(failing.has_item(values_in(chosen, row)));
   return term;
 }
 
-Term NarrowedAxis::describe(const Findings& findings) const {
-  std::vector<Term> terms = fitting_terms(findings);
+AxisTerm NarrowedAxis::describe(const Findings& findings) const {
+  std::vector<AxisTerm> terms = fitting_terms(findings);
   return terms.empty() ? list_of_values(findings) : std::move(terms[0]);
 }
 
 /// Of the rows on which most terms differ from the first, it takes the middle of the longest
 /// stretch, which bisects a bound.
-std::optional<uint32_t> NarrowedAxis::most_disputed(const std::vector<Term>& terms,
+std::optional<uint32_t> NarrowedAxis::most_disputed(const std::vector<AxisTerm>& terms,
                                                     const Findings& findings) const {
   std::tuple<size_t, size_t, size_t> best = {0, 0, 0};  // The disputes, the length and the end.
   std::pair<size_t, size_t> stretch = {0, 0};
   for (size_t rank = 0; rank < by_size_.size(); ++rank) {
     const uint32_t row = by_size_[rank];
     size_t disputes = 0;
-    for (const Term& term : terms) disputes += term.rows[row] != terms[0].rows[row] ? 1U : 0U;
+    for (const AxisTerm& term : terms) disputes += term.rows[row] != terms[0].rows[row] ? 1U : 0U;
     if (disputes > 0 && findings.count(row) != 0) disputes = 0;
     stretch = {disputes, disputes == stretch.first ? stretch.second + 1 : 1};
     best = std::max(best, {stretch.first, stretch.second, rank});
@@ -214,7 +212,7 @@ std::optional<uint32_t> NarrowedAxis::next_to_try(const Findings& findings, uint
     return std::nullopt;
   };
   if (const auto row = first_untried()) return row;
-  const std::vector<Term> terms = fitting_terms(findings);
+  const std::vector<AxisTerm> terms = fitting_terms(findings);
   if (!terms.empty() && by_size_.size() > kAllTriedUpTo) return most_disputed(terms, findings);
   ranks.resize(by_size_.size() <= kMostTriedForAList ? by_size_.size() : 0);
   std::iota(ranks.begin(), ranks.end(), 0);

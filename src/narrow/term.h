@@ -6,6 +6,12 @@
 
 namespace gpu_sharding {
 
+/// A condition on one axis.
+struct AxisTerm {
+  std::string text;  ///< It is empty if the term holds for every row.
+  std::vector<bool> rows;
+};
+
 /// An axis of a matrix, as `narrow` sees it. Its rows are the values of one column of the paths.
 class NarrowedAxis {
  public:
@@ -22,26 +28,21 @@ class NarrowedAxis {
   const std::vector<uint32_t>& by_size() const { return by_size_; }
   uint32_t rank_of(uint32_t row) const { return ranks_[row]; }
 
-  /// A condition on the axis.
-  struct Term {
-    std::string text;  ///< It is empty if the term holds for every row.
-    std::vector<bool> rows;
-  };
   /// Whether the case failed with each row that was tried. It is nothing where that cannot be
   /// known.
   using Findings = std::map<uint32_t, std::optional<bool>>;
 
   /// Returns the simplest term that holds for the rows that failed, and for none that passed.
-  Term describe(const Findings& findings) const;
+  AxisTerm describe(const Findings& findings) const;
   /// Returns the row that it is best to try next, or nothing if the term is settled. `first` is the
   /// row that is known to fail.
   std::optional<uint32_t> next_to_try(const Findings& findings, uint32_t first) const;
 
  private:
   /// Returns the terms that fit the findings, the simplest first. None is a list of values.
-  std::vector<Term> fitting_terms(const Findings& findings) const;
-  Term list_of_values(const Findings& findings) const;
-  std::optional<uint32_t> most_disputed(const std::vector<Term>& terms,
+  std::vector<AxisTerm> fitting_terms(const Findings& findings) const;
+  AxisTerm list_of_values(const Findings& findings) const;
+  std::optional<uint32_t> most_disputed(const std::vector<AxisTerm>& terms,
                                         const Findings& findings) const;
 
   size_t position_;

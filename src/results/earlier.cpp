@@ -1,5 +1,7 @@
 #include "results/earlier.h"
 
+#include <set>
+
 #include "base/hash.h"
 
 namespace gpu_sharding {

@@ -30,11 +30,16 @@ class Classifier {
     for (const Condition& condition : matrix_.large) add_clauses(large, condition);
     split(translator_.any_of(large, open_));
     for (size_t level = 0; level < matrix_.levels.size(); ++level) split(decision(level));
+    Ref all = refine(diagrams_, refine(diagrams_, Diagrams::kYes, barred), classes_);
+    // A plan says even of a barred case whether it serves a fixture.
+    for (const auto& [condition, options] : matrix_.changes) {
+      if (options.serves_fixture() && condition.when)
+        all = refine(diagrams_, all, translator_.truth(*condition.when, Diagrams::kYes));
+    }
     const auto is_open = [](Ref leaf) {
       return leaf < Translator::kFirstValue ? Diagrams::kYes : Diagrams::kNo;
     };
-    return {refine(diagrams_, refine(diagrams_, Diagrams::kYes, barred), classes_),
-            diagrams_.map(barred, is_open)};
+    return {all, diagrams_.map(barred, is_open)};
   }
 
  private:
@@ -56,6 +61,11 @@ class Classifier {
 
   Ref holds(const Condition& condition) {
     return condition.when ? translator_.truth(*condition.when, open_) : Diagrams::kYes;
+  }
+
+  Ref errors_in(Ref truth) {
+    return diagrams_.map(truth,
+                         [](Ref leaf) { return leaf == Diagrams::kYes ? Diagrams::kNo : leaf; });
   }
 
   Ref any_mark(const std::function<bool(const Mark&)>& is_wanted) {
@@ -81,13 +91,15 @@ class Classifier {
   void split_by_machine() {
     std::set<std::string> lists;
     for (const Mark& mark : matrix_.marks) {
+      // All of these are evaluated, so an error counts even after a mark that holds.
+      if (mark.arch && mark.condition.when) split(errors_in(holds(mark.condition)));
       if (mark.arch && lists.insert(archs_of(mark)).second)
         split(any_mark([&](const Mark& other) { return archs_of(other) == archs_of(mark); }));
     }
     split_by_demand(matrix_.options);
     for (const auto& [condition, options] : matrix_.changes) {
-      if (!options.arch && !options.gpus && !options.ranks && !options.memory && !options.percent &&
-          !options.serves_fixture())
+      if (condition.when && reads_device(*condition.when)) split(errors_in(holds(condition)));
+      if (!options.arch && !options.gpus && !options.ranks && !options.memory && !options.percent)
         continue;
       split(holds(condition));
       split_by_demand(options);
@@ -185,6 +197,11 @@ Classes classify(Space& space, const Machine& machine) {
     classes = {refine(space.diagrams(), classes.all, all),
                space.diagrams().first_of(classes.open, open)};
   }
+  // It also matters whether a case reads a device fact at all, which shows where there is no
+  // device.
+  if (groups > 1)
+    classes.all =
+        refine(space.diagrams(), classes.all, Classifier(space, Machine(), 0).classify().all);
   return classes;
 }
 

@@ -39,8 +39,8 @@ Ref Translator::leaf_for(const Value& value) {
                        ? integers_.try_emplace(value.whole(), next).first->second
                        : others_.try_emplace(value.source(), next).first->second;
   if (leaf != next) return leaf;
-  diagrams_.spend(20);  // This bounds the memory.
   values_.push_back(value);
+  diagrams_.spend(20);  // This bounds the memory.
   return leaf;
 }
 

@@ -1,64 +1,50 @@
 #include "plan/case_set.h"
 
-#include <set>
-
-#include "ctest/roster.h"
+#include "plan/case_names.h"
 #include "planned.h"
 #include "support.h"
 
 namespace gpu_sharding {
 namespace {
 
-/// The combinations of three axes of four rows whose rows add up to a multiple of four. They are a
-/// Latin square, so all 16 are needed to cover every pair.
-class LatinSquare : public CaseSet {
- public:
-  using CaseSet::CaseSet;
-
-  size_t size() const override { return 16; }
-
-  void read_rows(CaseNumber number, Rows& rows) const override {
-    rows = {number / 4, number % 4, (8 - number / 4 - number % 4) % 4};
-  }
-
-  std::optional<CaseNumber> find(const Rows& rows) const override {
-    if ((rows[0] + rows[1] + rows[2]) % 4 != 0) return std::nullopt;
-    return rows[0] * 4 + rows[1];
-  }
-};
-
-/// Returns the cases of L0 that the roster of a plan for the square has.
-std::set<std::string> planned_of_square(const std::string& share) {
-  const Planned planned(
-      manifest_of({"add_matrix|m|COMMAND|x", "param|m|a|VALUES|0..3", "param|m|b|VALUES|0..3",
-                   "param|m|c|VALUES|0..3", "level|m|L0|" + share}),
-      {{"SHARD", "1/3"}, {"LEVEL", "L0"}}, {},
-      [](const Matrix& matrix) { return std::make_shared<LatinSquare>(matrix); });
-  EXPECT_EQ(planned.plan.case_count(), 16U);
-  Filters none({}, {});
-  const Selection selection = select_cases(planned.plan, none);
-  CaseNumbers own(1);
-  for (const SelectedCase& selected : selection.matrices[0].registered) {
-    if (selected.enabled) own[0].push_back(selected.number);
-  }
-  const Roster roster = roster_from_text(roster_to_text(roster_of(selection, own, "")), 2, 3);
-  const Roster::Matrix& matrix = roster.matrices.at(0);
-  std::set<std::string> names;
-  matrix.for_each_planned([&](size_t at, uint32_t) {
-    const auto row = [&](size_t axis) {
-      return matrix.axes[axis].positions[matrix.row_of(at, axis)];
-    };
-    EXPECT_EQ((row(0) + row(1) + row(2)) % 4, 0U);
-    names.insert(matrix.case_name(at));
-  });
-  return names;
+Suite suite_of(Strings calls) {
+  calls.insert(calls.begin(), "add_matrix|m|COMMAND|x");
+  return declare_suite(manifest_of(calls), {}, {});
 }
 
-TEST(CaseSet, ThatIsPartOfTheProductIsFilteredSampledAndRecorded) {
-  EXPECT_THAT(planned_of_square("RATIO|1|FILTER|c == 1 and a < 2"),
-              ElementsAre("m/a=0/b=3/c=1", "m/a=1/b=2/c=1"));
-  EXPECT_EQ(planned_of_square("RATIO|0.25").size(), 4U);
-  EXPECT_EQ(planned_of_square("STRENGTH|2").size(), 16U);
+TEST(CaseList, SortsCombinationsThatNeedSeveralWordsAndDropsRepeats) {
+  Strings calls;
+  for (int axis = 0; axis < 50; ++axis) calls.push_back(cat("param|m|p", axis, "|VALUES|1..5"));
+  const Suite suite = suite_of(calls);
+  Random random(1);
+  std::set<Rows> sorted;
+  CaseList list(suite.matrices[0]);
+  Rows rows(50);
+  for (int count = 0; count < 500; ++count) {
+    rows[random.below(50)] = static_cast<uint32_t>(random.below(5));
+    sorted.insert(rows);
+    list.add(rows);
+  }
+  const auto set = std::move(list).finish();
+  ASSERT_EQ(set->size(), sorted.size());
+  CaseNumber number = 0;
+  for (const Rows& expected : sorted) {
+    set->read_rows(number, rows);
+    EXPECT_EQ(rows, expected);
+    EXPECT_EQ(set->find(expected), number++);
+  }
+  EXPECT_EQ(set->find(Rows(50, 4)), std::nullopt);
+}
+
+TEST(CaseNames, AreReadEvenWhereOneLabelStartsAnother) {
+  const Suite suite = suite_of({"param|m|path|VALUES|a|a/b|ab", "param|m|n|k|VALUES|1|2|16|2"});
+  const CaseNames names(suite.matrices[0]);
+  EXPECT_EQ(names.rows_of("m/path=a/b/n=16/k=2"), Rows({1, 1}));
+  EXPECT_EQ(names.rows_of("m/path=a/n=1/k=2"), Rows({0, 0}));
+  for (const char* name : {"m", "m/path=a", "m/path=a/n=1/k=2/", "mm/path=a/n=1/k=2", ""})
+    EXPECT_EQ(names.rows_of(name), std::nullopt) << name;
+  EXPECT_THAT(names.fault_in("m/path=a/n=17/k=2").value(), HasSubstr("'/n=17/k=2' does not fit"));
+  EXPECT_EQ(names.fault_in("other/path=a"), std::nullopt);
 }
 
 }  // namespace
