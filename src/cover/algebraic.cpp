@@ -103,13 +103,36 @@ Array binary_pairs(size_t columns) {
   }
 }
 
-Array array_for(uint32_t size, size_t columns, size_t strength, size_t fewer_than) {
-  if (size == 2 && strength == 2) return binary_pairs(columns);
-  for (; power_of(size, strength) < static_cast<double>(fewer_than); ++size) {
+/// The doubling of Chateauneuf and Kreher, for triples. Each column of an array for triples is
+/// there twice. An array for pairs then adds each difference between the two copies.
+Array doubled(const Array& triples, const Array& pairs, uint32_t size) {
+  Array rows;
+  for (uint32_t difference = 0; difference < size; ++difference) {
+    for (const Assignment& half : difference == 0 ? triples : pairs) {
+      Assignment& row = rows.emplace_back(half);
+      for (const uint32_t value : half) row.push_back((value + difference) % size);
+    }
+  }
+  return rows;
+}
+
+Array array_for(uint32_t least_size, size_t columns, size_t strength, size_t fewer_than) {
+  if (least_size == 2 && strength == 2) return binary_pairs(columns);
+  for (uint32_t size = least_size; power_of(size, strength) < static_cast<double>(fewer_than);
+       ++size) {
     if (columns == strength + 1) return array_with_checksum(size, strength);
-    if (strength > size || columns > size + (strength == 3 && size % 2 == 0 ? 2 : 1)) continue;
-    if (const auto field = FiniteField::of_size(size))
+    const auto field = strength <= size ? FiniteField::of_size(size) : std::nullopt;
+    if (field && columns <= size + (strength == 3 && size % 2 == 0 ? 2 : 1))
       return orthogonal_array(*field, size, strength, columns);
+    const size_t half = (columns + 1) / 2;
+    if (field && strength == 3 && half <= size + 1) {
+      Array rows = doubled(orthogonal_array(*field, size, 3, half),
+                           orthogonal_array(*field, size, 2, half), size);
+      for (Assignment& row : rows) row.resize(columns);
+      // A larger field may hold all columns at once in fewer rows.
+      Array plain = array_for(size + 1, columns, strength, rows.size());
+      return plain.empty() || plain.size() > rows.size() ? rows : plain;
+    }
   }
   return {};
 }

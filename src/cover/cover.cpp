@@ -58,7 +58,7 @@ int64_t effort_for(const CoverTask& task, const CoverProblem& problem) {
 Array first_cover(const CoverProblem& problem, Random& random, int64_t effort) {
   Array greedy;
   Array algebraic = algebraic_rows(problem.paths.sizes(), problem.index.strength(),
-                                   2 * problem.backbone.size() + 32, random);
+                                   3 * problem.backbone.size() + 32, random);
   if (!algebraic.empty()) {
     const auto is_invalid = [&](const Assignment& row) { return !problem.paths.has(row); };
     algebraic.erase(std::remove_if(algebraic.begin(), algebraic.end(), is_invalid),

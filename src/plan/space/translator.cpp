@@ -44,6 +44,13 @@ Ref Translator::leaf_for(const Value& value) {
   return leaf;
 }
 
+void Translator::bind(const Rows& rows) {
+  const std::vector<Parameter>& parameters = space_.matrix().parameters;
+  diagrams_.spend(10 + parameters.size() / 4);
+  for (size_t slot = 0; slot < parameters.size(); ++slot)
+    bindings_.cells[slot] = &parameters[slot].cells[rows[parameters[slot].axis]];
+}
+
 Ref Translator::compute(const std::function<Value()>& operation) {
   constexpr size_t kStepsToThrow = 100;
   Value result;
@@ -210,14 +217,10 @@ Ref Translator::comprehension(const Node& node, const Locals& locals) {
   const Ref all = tuple_of(inputs);
   return apply(all, all, [&](const Value& tuple, const Value&) {
     Value::Items items = tuple.items();
-    for (size_t slot = 0; slot < matrix.parameters.size(); ++slot) {
-      const Parameter& parameter = matrix.parameters[slot];
-      const auto at =
-          static_cast<size_t>(std::find(axes.begin(), axes.end(), parameter.axis) - axes.begin());
-      if (at < axes.size())
-        bindings_.cells[slot] =
-            &parameter.cells[static_cast<size_t>(items[locals.size() + at].whole())];
-    }
+    Rows rows(matrix.axes.size());
+    for (size_t at = 0; at < axes.size(); ++at)
+      rows[axes[at]] = static_cast<uint32_t>(items[locals.size() + at].whole());
+    bind(rows);
     items.resize(locals.size());
     return evaluate(whole, bindings_, std::move(items));
   });
@@ -293,6 +296,39 @@ Ref Translator::clause(const Clause& clause, Ref care) {
       care, clause.is_negated ? choose(holds, Diagrams::kNo, Diagrams::kYes) : holds);
 }
 
+/// Evaluates the clause for each choice of its axes that the set has, if those are few.
+std::optional<Ref> Translator::clause_case_by_case(const Clause& clause, Ref care) {
+  constexpr double kMostChoices = 200'000;
+  const Matrix& matrix = space_.matrix();
+  const std::vector<uint32_t> read = axes_read_by(*clause.node, matrix);
+  std::vector<uint32_t> axes;
+  std::vector<uint32_t> variables;
+  for (size_t column = 0; column < space_.axes().size(); ++column) {
+    if (!has(read, space_.axes()[column])) continue;
+    axes.push_back(space_.axes()[column]);
+    variables.push_back(space_.axis_variables()[column]);
+  }
+  const Ref choices = diagrams_.project(care, variables);
+  if (Paths(diagrams_, choices, variables).count() > kMostChoices) return std::nullopt;
+  const Expression whole{"", {}, *clause.node};
+  Rows rows(matrix.axes.size());
+  std::function<Ref(size_t, Ref)> walk = [&](size_t at, Ref rest) {
+    if (rest == Diagrams::kNo) return rest;
+    if (at < axes.size()) {
+      return diagrams_.branch(variables[at], [&](uint32_t value) {
+        rows[axes[at]] = space_.row_of(axes[at], value);
+        return walk(at + 1, diagrams_.child(rest, variables[at], value));
+      });
+    }
+    bind(rows);
+    const Ref leaf =
+        compute([&] { return Value::of_integer(evaluate(whole, bindings_).truthy() ? 1 : 0); });
+    if (is_no_value(leaf)) return leaf;
+    return value_of(leaf).truthy() == clause.is_negated ? Diagrams::kNo : Diagrams::kYes;
+  };
+  return diagrams_.only_in(care, walk(0, choices));
+}
+
 // A clause is cheapest by itself, because its diagram then has only its own axes. One that has too
 // many values for that is put off, and translated only for the cases that the others leave.
 Ref Translator::any_of(const std::vector<Clause>& clauses, Ref care) {
@@ -322,7 +358,9 @@ Ref Translator::any_of(const std::vector<Clause>& clauses, Ref care) {
       const auto is_open = [](Ref leaf) {
         return leaf == Diagrams::kYes ? Diagrams::kNo : Diagrams::kYes;
       };
-      parts[at] = clause(clauses[at], diagrams_.only_in(care, diagrams_.map(any, is_open)));
+      const Ref left = diagrams_.only_in(care, diagrams_.map(any, is_open));
+      const auto walked = clause_case_by_case(clauses[at], left);
+      parts[at] = walked ? *walked : clause(clauses[at], left);
       return has_failed_ ? join_parts() : diagrams_.first_of(any, parts[at]);
     });
   }

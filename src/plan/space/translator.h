@@ -42,7 +42,9 @@ class Translator {
   Ref value(const Node& node, const Locals& locals);
   Ref truth(const Node& node, const Locals& locals);
   Ref clause(const Clause& clause, Ref care);
+  std::optional<Ref> clause_case_by_case(const Clause& clause, Ref care);
   void set_care(Ref care);
+  void bind(const Rows& rows);
 
   Ref cells(size_t slot, bool as_text);
   Ref helper(const Node& node, const Locals& locals);

@@ -132,6 +132,13 @@ TEST(AlgebraicRows, AreAsFewAsTheTuplesOfOneChoiceOfColumns) {
   }
 }
 
+TEST(AlgebraicRows, CoverTheTriplesOfTwiceAsManyColumnsByDoubling) {
+  Random random(0);
+  const Array rows = algebraic_rows(Sizes(9, 4), 3, 200, random);
+  EXPECT_EQ(rows.size(), 64U + 3 * 16);
+  EXPECT_EQ(tuples_in(rows, 3).size(), 64U * 84);
+}
+
 TEST(AlgebraicRows, CoverThePairsOfFifteenFlagsWithSeven) {
   Random random(0);
   const Array rows = algebraic_rows(Sizes(15, 2), 2, 100, random);

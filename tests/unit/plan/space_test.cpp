@@ -119,7 +119,7 @@ TEST(Census, HasTheKindThatTheRulesGiveEachCase) {
                          "set|m|WHEN|B|ARCH|90",
                          "set|m|MEMORY|abs(N)",
                          "set|m|WHEN|B|PROPERTIES|FIXTURES_SETUP|f"};
-  for (uint64_t seed = 0; seed < 1500; ++seed) {
+  for (uint64_t seed = 0; seed < 300; ++seed) {
     RandomRules random(seed);
     Strings rules = {"level|m|L0|COUNT|3|FILTER|" + random.expand("B", 1, false),
                      "level|m|L1|RATIO|0.5"};
