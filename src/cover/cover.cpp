@@ -73,7 +73,7 @@ Array first_cover(const CoverProblem& problem, Random& random, int64_t effort) {
 Array smallest_cover(const CoverTask& task, const CoverProblem& problem) {
   Random random(task.seed);
   const int64_t effort = effort_for(task, problem);
-  return shrink_cover(problem, first_cover(problem, random, effort / 4), random, effort);
+  return shrink_cover(problem, first_cover(problem, random, 2 * effort), random, effort);
 }
 
 bool has_at_most_tuples(const Paths& paths, size_t strength, size_t most) {

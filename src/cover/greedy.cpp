@@ -30,7 +30,7 @@ class RowBuilder {
   }
 
   Assignment build() {
-    constexpr size_t kWorkOfMerging = 20;
+    constexpr size_t kWorkOfMerging = 400;  // Merging then takes a small part of the effort.
     if (missing_.size() > 2 * missing_count_) {
       const auto is_covered = [&](uint32_t number) { return is_missing_[number] == 0; };
       missing_.erase(std::remove_if(missing_.begin(), missing_.end(), is_covered), missing_.end());
@@ -44,13 +44,7 @@ class RowBuilder {
                                    std::max(effort_for_row_ / kWorkOfMerging, row.size())});
     for (size_t tried = 0; tried < tries; ++tried)
       merge(index_.tuple(any_missing(missing_).value()), row);
-    if (tries == missing_count_) return row;
-    const size_t start = random_.below(row.size());
-    for (size_t step = 0; step < row.size(); ++step) {
-      const size_t column = (start + step) % row.size();
-      if (std::count(first.columns.data(), first.columns.data() + index_.strength(), column) == 0)
-        improve_cell(row, column);
-    }
+    if (tries < missing_count_) climb(row, first);
     return row;
   }
 
@@ -77,23 +71,46 @@ class RowBuilder {
     for (size_t place = 0; place < index_.strength(); ++place) pinned_[tuple.columns[place]] = 1;
   }
 
-  void improve_cell(Assignment& row, size_t column) {
+  /// Improves one cell after the other, except for the tuple's, until none gains or the effort is
+  /// spent.
+  void climb(Assignment& row, const Tuple& kept) {
+    const size_t columns = row.size();
+    size_t work = 0;
+    for (size_t step = 0, idle = 0, column = random_.below(columns);
+         idle < columns && (step < columns || work < effort_for_row_); ++step, ++idle) {
+      column = (column + 1) % columns;
+      if (std::count(kept.columns.data(), kept.columns.data() + index_.strength(), column) != 0)
+        continue;
+      if (improve_cell(row, column)) idle = 0;
+      work += index_.tuples_in_cell() * gains_.size();
+    }
+  }
+
+  /// Gives the cell the best of a stretch of values, which is all of them if the effort allows.
+  bool improve_cell(Assignment& row, size_t column) {
     const uint32_t size = problem_.paths.sizes()[column];
     const size_t affordable = effort_for_row_ / (index_.tuples_in_row() * index_.strength());
-    const size_t tries = std::min<size_t>(size, std::max<size_t>(affordable, 4));
-    std::pair<size_t, uint32_t> best = {0, row[column]};
-    const size_t start = random_.below(size);
-    for (size_t tried = 0; tried <= tries; ++tried) {
-      if (tried > 0) row[column] = static_cast<uint32_t>((start + tried) % size);
-      if (tried > 0 && (row[column] == best.second || !mender_.allows(row.data(), column)))
-        continue;
-      size_t gain = 0;
-      index_.for_cell(row.data(), column, [&](uint32_t number, uint32_t, const Tuple::Parts&) {
-        gain += is_missing_[number];
-      });
-      if (gain > best.first) best = {gain, row[column]};
+    gains_.assign(std::min<size_t>(size, std::max<size_t>(affordable, 4)), 0);
+    const auto count = static_cast<uint32_t>(gains_.size());
+    const auto first = static_cast<uint32_t>(random_.below(size - count + 1));
+    const uint32_t own = row[column];
+    uint32_t own_gain = 0;
+    uint32_t* const gains = gains_.data();
+    const uint8_t* const is_missing = is_missing_.data();
+    index_.for_cell(row.data(), column, [&](uint32_t number, uint32_t stride, const Tuple::Parts&) {
+      own_gain += is_missing[number];
+      number += (first - own) * stride;
+      for (uint32_t at = 0; at < count; ++at, number += stride) gains[at] += is_missing[number];
+    });
+    std::pair<uint32_t, uint32_t> best = {own_gain, own};
+    for (size_t tried = 0, start = random_.below(count); tried < count; ++tried) {
+      const size_t at = (start + tried) % count;
+      row[column] = first + static_cast<uint32_t>(at);
+      if (gains[at] > best.first && mender_.allows(row.data(), column))
+        best = {gains[at], row[column]};
     }
     row[column] = best.second;
+    return best.second != own;
   }
 
   const CoverProblem& problem_;
@@ -107,6 +124,7 @@ class RowBuilder {
   std::vector<uint32_t> backbone_;
   size_t effort_for_row_;
   std::vector<uint8_t> pinned_;
+  std::vector<uint32_t> gains_;
 };
 
 }  // namespace

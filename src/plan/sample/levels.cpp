@@ -144,10 +144,14 @@ class LevelSampler {
     return settings_.kept && settings_.kept->has(settings_.levels[level], cases_[number].name_hash);
   }
 
-  /// Puts the picks of `KEEP` before the inherited ones.
-  void put_kept_first(Task& task, size_t level) const {
-    std::stable_partition(task.kept.begin(), task.kept.end(),
-                          [&](CaseNumber number) { return is_kept(level, number); });
+  /// Puts the picks of `KEEP` first. They come in random order, in case the share has no room for
+  /// all.
+  void put_kept_first(Cases& cases, size_t level) const {
+    const auto end = std::stable_partition(
+        cases.begin(), cases.end(), [&](CaseNumber number) { return is_kept(level, number); });
+    std::stable_sort(cases.begin(), end, [&](CaseNumber a, CaseNumber b) {
+      return scramble(cases_[a].name_hash) < scramble(cases_[b].name_hash);
+    });
   }
 
   /// Returns one task for each group of `PER`, or else one for the whole pool.
@@ -173,7 +177,7 @@ class LevelSampler {
       if (in_pool && (inherited[number] || is_kept(level, number)))
         tasks[group].kept.push_back(number);
     }
-    for (Task& task : tasks) put_kept_first(task, level);
+    for (Task& task : tasks) put_kept_first(task.kept, level);
     return tasks;
   }
 
@@ -208,15 +212,18 @@ class LevelSampler {
       return rows;
     };
     std::vector<Rows> given;
-    std::vector<Rows> kept;
+    Cases saved;
     for (CaseNumber at = 0; at < cases_.size(); ++at) {
       const CaseNumber number = ranked_.empty() ? at : ranked_[at];
       if ((cases_[number].levels & level_bit(level)) != 0) {
         given.push_back(rows_of(number));
       } else if (is_kept(level, number)) {
-        kept.push_back(rows_of(number));
+        saved.push_back(number);
       }
     }
+    put_kept_first(saved, level);
+    std::vector<Rows> kept;
+    for (const CaseNumber number : saved) kept.push_back(rows_of(number));
     for (const LevelPicks* inherited : inherited_by(level)) {
       kept.insert(kept.end(), inherited->constructed.begin(), inherited->constructed.end());
       for (const CaseNumber number : inherited->listed) kept.push_back(rows_of(number));
