@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from harness import Project
@@ -14,6 +15,16 @@ def pytest_collection_modifyitems(items):
         if item.path.name in BUILDERS:
             item.add_marker(pytest.mark.slow)
     items.sort(key=lambda item: item.path.name not in BUILDERS)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Removes a passing test's copies of the programs, of which a run would leave 15 GB."""
+    report = (yield).get_result()
+    if call.when == "call" and report.passed and "tmp_path" in item.funcargs:
+        folder = item.funcargs["tmp_path"]
+        for programs in folder.glob("*/gpu-sharding/bin"):
+            shutil.rmtree(programs, ignore_errors=True)
 
 
 @pytest.fixture(scope="session")

@@ -61,7 +61,7 @@ def test_hotspot_is_counted_covered_and_narrowed(tmp_path):
         assert 32 <= bx * by <= 1024 and tt % unroll == 0
         assert shared <= 49152 and bsm * shared <= 102400
     project.ctest("-L", "L1", "-j2").failed()
-    [group] = project.merged()["groups"]
+    [group] = project.merged()["patterns"]
     assert f"to find the cause: {group['narrow']}\n" in project.merge().failed().stdout
     narrowed = project.tool(*group["narrow"].split()[1:]).ok().stdout
     assert "hotspot: cases fail where unroll == 7 and bsm == 3\n" in narrowed

@@ -48,13 +48,14 @@ function showFlaky() {
 function showPatterns() {
   const failed = new Map(cases.filter((entry) => entry.outcome === FAILED)
     .map((entry) => [inLane(entry.lane.name, nameOf(entry)), entry]));
-  const cards = data.summary.patterns.map(({ lane, matrix, when, text, remarks, quickest, command }) => {
+  const cards = data.summary.patterns.map(({ lane, matrix, when, text, remarks, quickest, command, narrow }) => {
     const condition = when && text.endsWith(when) ? when : "";
     return element("div", { class: "card" },
       element("h3", {}, `${inLane(lane, matrix)}: ${text.slice(0, text.length - condition.length)}`, element("code", {}, condition)),
       ...remarks.map((remark) => element("p", {}, remark)),
       element("p", {}, "Quickest: ", caseLink(failed.get(inLane(lane, quickest)))),
-      element("pre", {}, command));
+      element("pre", {}, command),
+      ...(narrow ? [element("p", {}, "To find the cause: ", element("code", {}, narrow))] : []));
   });
   if (cards.length === 0) return;
   byId("patterns").append(element("h2", {}, "What the failures have in common"), ...cards.slice(0, 5));
