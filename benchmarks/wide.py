@@ -103,8 +103,8 @@ class Planned:
 
 
 def plan_anew(folder: Path, *flags: str) -> Planned:
-    """Plans without what the configure has remembered. GNU time measures it, because a child of this
-    script would count the script's memory as its own."""
+    """Plans without what the configure has remembered. GNU time measures it, because a child of
+    this script would count the script's memory as its own."""
     shutil.rmtree(folder / "build/gpu-sharding/samples", ignore_errors=True)
     command = ["time", "-f", "%U %S %M", tool(folder), "list", "--json", "--deselect-not-run"]
     done = subprocess.run([*command, *flags], capture_output=True, text=True, check=True)
@@ -116,8 +116,7 @@ def restart_ratio(folder: Path, baseline: Path) -> float:
     """The time of starting ctest again, over that of the baseline. The two take turns."""
     start = 'exec ctest --test-dir "$0" -N 2>&1'
     turns = [
-        [seconds("sh", "-c", start, own / "build") for own in (folder, baseline)]
-        for _ in range(6)
+        [seconds("sh", "-c", start, own / "build") for own in (folder, baseline)] for _ in range(6)
     ]
     own, other = zip(*turns[1:], strict=True)
     return float(statistics.median(own) / statistics.median(other))
@@ -181,10 +180,8 @@ def kept_picks(scratch: Path) -> None:
         (scratch / "saved.json").write_text(saved.text)
         folder = grid([5, 5, 4, 4, 3, 3, 3, 2, 2], []).declare(scratch / "keep", share)
         before = set(saved.sample)
-        without, kept = (
-            len(before & set(plan_anew(folder, *flags).sample))
-            for flags in ([], ["--keep", str(scratch / "saved.json")])
-        )
+        without = len(before & set(plan_anew(folder).sample))
+        kept = len(before & set(plan_anew(folder, f"--keep={scratch}/saved.json").sample))
         figures = f"{kept} of {len(before)}; {without} without KEEP"
         report(f"Picks kept after adding a value, {share}", figures, kept == len(before))
 
@@ -208,7 +205,9 @@ def narrowing(scratch: Path) -> None:
         (scratch / "faults").write_text("".join(f"{cells[a]}  {cells[b]}\n" for a, b in pairs))
         command = [tool(folder), "narrow", "--json", "/".join(["m", *cells])]
         done = subprocess.run(command, capture_output=True, env={**os.environ, **env})
-        return " and ".join(cells[p].replace("=", " == ") for p in pairs[0]), json.loads(done.stdout)
+        return " and ".join(cells[p].replace("=", " == ") for p in pairs[0]), json.loads(
+            done.stdout
+        )
 
     trials = [narrow(seed, 1) for seed in range(200)]
     exact = sum(planted == found["when"] for planted, found in trials)

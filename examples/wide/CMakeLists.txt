@@ -34,14 +34,15 @@ gpu_sharding_param(hotspot unroll VALUES 1..10)
 gpu_sharding_param(hotspot shp VALUES 0 1) # Whether the power grid is in shared memory too.
 gpu_sharding_param(hotspot bsm VALUES 0..4) # The blocks that an SM is to hold, or 0 for any number.
 
-gpu_sharding_param(hotspot shared_bytes AS "(bx * tx + 2 * tt) * (by * ty + 2 * tt) * (2 + shp) * 4")
+gpu_sharding_param(hotspot shared_bytes
+                   AS "(bx * tx + 2 * tt) * (by * ty + 2 * tt) * (2 + shp) * 4")
 
 gpu_sharding_invalid(hotspot WHEN "not 32 <= bx * by <= 1024" REASON "a block of {bx * by} threads")
 gpu_sharding_invalid(hotspot WHEN "tt % unroll != 0" REASON "{unroll} does not divide {tt} steps")
 gpu_sharding_invalid(hotspot WHEN "shared_bytes > 48 * KiB or bsm * shared_bytes > 100 * KiB"
                      REASON "{shared_bytes} bytes of shared memory for each block")
 
-# A level without a rule would take all valid cases. Each of these keeps the picks of the one before.
+# A level without a rule would take all valid cases. Each keeps the picks of the one before.
 gpu_sharding_level(hotspot L0 STRENGTH 1)
 gpu_sharding_level(hotspot L1 STRENGTH 2)
 gpu_sharding_level(hotspot L2 RATIO 0.01)

@@ -14,7 +14,7 @@ inline void Ledger::add_loss(uint32_t row, const Tuple::Parts& columns, int64_t 
 
 inline void Ledger::count_in(uint32_t number, uint32_t row, const Tuple::Parts& columns) {
   Tally tally = tallies_[number];
-  if (tally.rows == 0) add_loss(row, columns, tally.weight);
+  if (tally.rows == 0) add_loss(row, columns, static_cast<int64_t>(tally.weight));
   if (tally.rows == 1) add_loss(tally.holder, columns, -static_cast<int64_t>(tally.weight));
   ++tally.rows;
   tally.holder = (tally.holder ^ row) & kRowBits;
@@ -26,7 +26,7 @@ inline void Ledger::count_out(uint32_t number, uint32_t row, const Tuple::Parts&
   --tally.rows;
   tally.holder = (tally.holder ^ row) & kRowBits;
   tallies_[number] = tally;
-  if (tally.rows == 1) add_loss(tally.holder, columns, tally.weight);
+  if (tally.rows == 1) add_loss(tally.holder, columns, static_cast<int64_t>(tally.weight));
   if (tally.rows == 0) open_gap(number, row, columns);
 }
 

@@ -26,7 +26,7 @@ class Ledger {
 
   /// Returns the wanted tuples that no row has.
   const std::vector<Gap>& gaps() const { return gaps_; }
-  int64_t weight(const Gap& gap) const { return tallies_[gap.number].weight; }
+  int64_t weight(const Gap& gap) const { return static_cast<int64_t>(tallies_[gap.number].weight); }
   int64_t loss(uint32_t row, size_t column) const { return losses_[row * columns_ + column]; }
 
   void change(uint32_t row, const Assignment& values);

@@ -7,16 +7,14 @@
 
 namespace gpu_sharding {
 
-using Ref = Diagrams::Ref;
-
 void Diagrams::spend(size_t steps) {
   if ((work_ -= static_cast<int64_t>(steps)) < 0) throw TooTangled("it is too much work");
 }
 
-std::optional<Ref> Diagrams::within(int64_t most, const std::function<Ref()>& make) {
+std::optional<Diagram> Diagrams::within(int64_t most, const std::function<Diagram()>& make) {
   const int64_t reserve = std::max<int64_t>(work_ - most, 0);
   const size_t pending = pending_.size();
-  std::optional<Ref> made;
+  std::optional<Diagram> made;
   work_ -= reserve;
   try {
     made = make();
@@ -27,28 +25,28 @@ std::optional<Ref> Diagrams::within(int64_t most, const std::function<Ref()>& ma
   return made;
 }
 
-Ref& Diagrams::slot_for(const uint32_t* node) {
+Diagram& Diagrams::slot_for(const uint32_t* node) {
   const uint32_t* const end = node + 1 + sizes_[*node];
   uint64_t hash = 0;
   for (const uint32_t* word = node; word != end; ++word) hash = (hash ^ *word) * 0x100000001b3;
   for (hash = scramble(hash);; ++hash) {
-    Ref& slot = table_[hash & (table_.size() - 1)];
+    Diagram& slot = table_[hash & (table_.size() - 1)];
     if (slot == kNo || (words_[slot] == *node && std::equal(node, end, &words_[slot]))) return slot;
   }
 }
 
-Ref Diagrams::finish_node(size_t start) {
+Diagram Diagrams::finish_node(size_t start) {
   const auto node = pending_.begin() + static_cast<std::ptrdiff_t>(start);
-  Ref made = node[1];
+  Diagram made = node[1];
   if (!std::equal(node + 2, pending_.end(), node + 1)) {
     if (2 * nodes_ >= table_.size()) {
       table_.assign(std::max<size_t>(64, 2 * table_.size()), kNo);
-      for (Ref old = 0; old < words_.size(); old += 1 + sizes_[words_[old]])
+      for (Diagram old = 0; old < words_.size(); old += 1 + sizes_[words_[old]])
         slot_for(&words_[old]) = old;
     }
-    Ref& slot = slot_for(&*node);
+    Diagram& slot = slot_for(&*node);
     if (slot == kNo) {
-      slot = static_cast<Ref>(words_.size());
+      slot = static_cast<Diagram>(words_.size());
       words_.insert(words_.end(), node, pending_.end());
       ++nodes_;
     }
@@ -58,22 +56,22 @@ Ref Diagrams::finish_node(size_t start) {
   return made;
 }
 
-Ref Diagrams::branch(size_t variable, const std::function<Ref(uint32_t)>& child_for) {
+Diagram Diagrams::branch(size_t variable, const std::function<Diagram(uint32_t)>& child_for) {
   constexpr size_t kStepsForNode = 12;  // Finding it in the tables takes as long as 12 children.
   spend(kStepsForNode + sizes_[variable]);
   const size_t start = pending_.size();
   pending_.push_back(static_cast<uint32_t>(variable));
   for (uint32_t value = 0; value < sizes_[variable]; ++value) {
-    const Ref made = child_for(value);
+    const Diagram made = child_for(value);
     pending_.push_back(made);
   }
   return finish_node(start);
 }
 
 // This is Bryant's "apply": it descends both diagrams together, and meets each pair of nodes once.
-Ref Diagrams::combine(Ref left, Ref right, const Rule& rule) {
-  std::unordered_map<uint64_t, Ref> known;
-  std::function<Ref(Ref, Ref)> descend = [&](Ref a, Ref b) {
+Diagram Diagrams::combine(Diagram left, Diagram right, const Rule& rule) {
+  std::unordered_map<uint64_t, Diagram> known;
+  std::function<Diagram(Diagram, Diagram)> descend = [&](Diagram a, Diagram b) {
     if (const auto answer = rule(a, b)) return *answer;
     const uint64_t key = uint64_t{a} << 32U | b;
     if (const auto found = known.find(key); found != known.end()) return found->second;
@@ -81,46 +79,46 @@ Ref Diagrams::combine(Ref left, Ref right, const Rule& rule) {
     const auto below = [&](uint32_t value) {
       return descend(child(a, variable, value), child(b, variable, value));
     };
-    const Ref made = branch(variable, std::cref(below));
+    const Diagram made = branch(variable, std::cref(below));
     known.emplace(key, made);
     return made;
   };
   return descend(left, right);
 }
 
-Ref Diagrams::map(Ref diagram, const std::function<Ref(Ref)>& change) {
-  return combine(diagram, kNo, [&](Ref part, Ref) {
+Diagram Diagrams::map(Diagram diagram, const std::function<Diagram(Diagram)>& change) {
+  return combine(diagram, kNo, [&](Diagram part, Diagram) {
     return is_leaf(part) ? std::optional(change(part)) : std::nullopt;
   });
 }
 
-Ref Diagrams::only_in(Ref set, Ref diagram) {
-  return combine(set, diagram, [](Ref in, Ref part) -> std::optional<Ref> {
+Diagram Diagrams::only_in(Diagram set, Diagram diagram) {
+  return combine(set, diagram, [](Diagram in, Diagram part) -> std::optional<Diagram> {
     if (in == kNo || part == kNo) return kNo;
     if (is_leaf(in)) return part;
     return part == kYes ? std::optional(in) : std::nullopt;
   });
 }
 
-Ref Diagrams::first_of(Ref first, Ref second) {
-  return combine(first, second, [](Ref a, Ref b) -> std::optional<Ref> {
+Diagram Diagrams::first_of(Diagram first, Diagram second) {
+  return combine(first, second, [](Diagram a, Diagram b) -> std::optional<Diagram> {
     if (a == kNo) return b;
     return is_leaf(a) || b == kNo || a == b ? std::optional(a) : std::nullopt;
   });
 }
 
-Ref Diagrams::where_is(Ref diagram, Ref leaf) {
-  return map(diagram, [leaf](Ref other) { return other == leaf ? kYes : kNo; });
+Diagram Diagrams::where_is(Diagram diagram, Diagram leaf) {
+  return map(diagram, [leaf](Diagram other) { return other == leaf ? kYes : kNo; });
 }
 
-Ref Diagrams::project(Ref set, const std::vector<uint32_t>& kept) {
-  std::unordered_map<Ref, Ref> known;
-  std::function<Ref(Ref)> descend = [&](Ref part) {
+Diagram Diagrams::project(Diagram set, const std::vector<uint32_t>& kept) {
+  std::unordered_map<Diagram, Diagram> known;
+  std::function<Diagram(Diagram)> descend = [&](Diagram part) {
     if (is_leaf(part)) return part;
     if (const auto found = known.find(part); found != known.end()) return found->second;
     const size_t variable = top(part);
     const auto below = [&](uint32_t value) { return descend(child(part, variable, value)); };
-    Ref made = kNo;
+    Diagram made = kNo;
     if (has(kept, variable)) {
       made = branch(variable, below);
     } else {
@@ -133,12 +131,13 @@ Ref Diagrams::project(Ref set, const std::vector<uint32_t>& kept) {
   return descend(set);
 }
 
-Ref Diagrams::set_of(const std::vector<uint32_t>& values) {
+Diagram Diagrams::set_of(const std::vector<uint32_t>& values) {
   const size_t width = sizes_.size();
   std::vector<uint32_t> members(values.size() / width);
   std::iota(members.begin(), members.end(), 0);
   using Member = std::vector<uint32_t>::iterator;
-  std::function<Ref(size_t, Member, Member)> gather = [&](size_t variable, Member at, Member end) {
+  std::function<Diagram(size_t, Member, Member)> gather = [&](size_t variable, Member at,
+                                                              Member end) {
     if (at == end || variable == width) return at == end ? kNo : kYes;
     const auto value_of = [&](uint32_t member) { return values[member * width + variable]; };
     std::sort(at, end, [&](uint32_t a, uint32_t b) { return value_of(a) < value_of(b); });

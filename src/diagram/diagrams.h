@@ -8,6 +8,9 @@ namespace gpu_sharding {
 /// A value, counted from 0, for each of some variables.
 using Assignment = std::vector<uint32_t>;
 
+/// A diagram of some store. Two of one store are the same function only if they are equal.
+using Diagram = uint32_t;
+
 /// Diagrams have taken more work than they may.
 struct TooTangled : Error {
   using Error::Error;
@@ -19,17 +22,14 @@ struct TooTangled : Error {
 /// structure of the function, and not the number of assignments.
 class Diagrams {
  public:
-  /// A diagram. Two are the same function only if they are equal.
-  using Ref = uint32_t;
-
-  static constexpr Ref kFirstLeaf = 1U << 31U;
+  static constexpr Diagram kFirstLeaf = 1U << 31U;
   /// A diagram with only these two leaves is a set of assignments.
-  static constexpr Ref kNo = kFirstLeaf;
-  static constexpr Ref kYes = kFirstLeaf + 1;
+  static constexpr Diagram kNo = kFirstLeaf;
+  static constexpr Diagram kYes = kFirstLeaf + 1;
 
-  static constexpr Ref leaf(size_t number) { return kFirstLeaf + static_cast<Ref>(number); }
-  static constexpr bool is_leaf(Ref diagram) { return diagram >= kFirstLeaf; }
-  static constexpr uint32_t number_of(Ref leaf) { return leaf - kFirstLeaf; }
+  static constexpr Diagram leaf(size_t number) { return kFirstLeaf + static_cast<Diagram>(number); }
+  static constexpr bool is_leaf(Diagram diagram) { return diagram >= kFirstLeaf; }
+  static constexpr uint32_t number_of(Diagram leaf) { return leaf - kFirstLeaf; }
 
   /// `sizes` are the variables' numbers of values. Any operation throws `TooTangled` once all have
   /// taken more than `work` steps.
@@ -41,47 +41,47 @@ class Diagrams {
 
   void spend(size_t steps);
   /// Returns what `make` does, or nothing if that takes more than `most` steps.
-  std::optional<Ref> within(int64_t most, const std::function<Ref()>& make);
+  std::optional<Diagram> within(int64_t most, const std::function<Diagram()>& make);
 
   /// Returns the first variable that the diagram asks for, or the number of variables for a leaf.
-  size_t top(Ref diagram) const { return is_leaf(diagram) ? sizes_.size() : words_[diagram]; }
+  size_t top(Diagram diagram) const { return is_leaf(diagram) ? sizes_.size() : words_[diagram]; }
   /// Returns what is left of the diagram once the variable, which is not after its top, is known.
-  Ref child(Ref diagram, size_t variable, uint32_t value) const {
+  Diagram child(Diagram diagram, size_t variable, uint32_t value) const {
     return top(diagram) == variable ? words_[diagram + 1 + value] : diagram;
   }
 
   /// Returns the diagram that asks for the variable, and goes on as `child_for` its value. The
   /// children must ask only for later variables.
-  Ref branch(size_t variable, const std::function<Ref(uint32_t)>& child_for);
+  Diagram branch(size_t variable, const std::function<Diagram(uint32_t)>& child_for);
 
   /// Says what two diagrams combine to. It must answer for two leaves, and may answer sooner.
-  using Rule = std::function<std::optional<Ref>(Ref, Ref)>;
-  Ref combine(Ref left, Ref right, const Rule& rule);
+  using Rule = std::function<std::optional<Diagram>(Diagram, Diagram)>;
+  Diagram combine(Diagram left, Diagram right, const Rule& rule);
   /// Replaces each leaf by another.
-  Ref map(Ref diagram, const std::function<Ref(Ref)>& change);
+  Diagram map(Diagram diagram, const std::function<Diagram(Diagram)>& change);
 
   /// Returns `diagram` for the assignments of the set, and `kNo` for the others.
-  Ref only_in(Ref set, Ref diagram);
+  Diagram only_in(Diagram set, Diagram diagram);
   /// Returns `first` where that is not `kNo`, and `second` elsewhere. For sets, it is their union.
-  Ref first_of(Ref first, Ref second);
+  Diagram first_of(Diagram first, Diagram second);
   /// Returns the set of the assignments that lead to this leaf.
-  Ref where_is(Ref diagram, Ref leaf);
+  Diagram where_is(Diagram diagram, Diagram leaf);
 
   /// Returns what the set's members are on the `kept` variables.
-  Ref project(Ref set, const std::vector<uint32_t>& kept);
+  Diagram project(Diagram set, const std::vector<uint32_t>& kept);
   /// Returns the set of the assignments in `values`, which has one after the other.
-  Ref set_of(const std::vector<uint32_t>& values);
+  Diagram set_of(const std::vector<uint32_t>& values);
 
  private:
   /// Makes the node whose variable and children end `pending_`, from `start` on, and removes them.
-  Ref finish_node(size_t start);
-  Ref& slot_for(const uint32_t* node);
+  Diagram finish_node(size_t start);
+  Diagram& slot_for(const uint32_t* node);
 
   std::vector<uint32_t> sizes_;
   int64_t work_;
-  /// A node is its variable and then its children, and its `Ref` is where it starts.
+  /// A node is its variable and then its children, and its `Diagram` is where it starts.
   std::vector<uint32_t> words_;
-  std::vector<Ref> table_;  ///< A hash table of the nodes, in which `kNo` is a free slot.
+  std::vector<Diagram> table_;  ///< A hash table of the nodes, in which `kNo` is a free slot.
   size_t nodes_ = 0;
   std::vector<uint32_t> pending_;
 };

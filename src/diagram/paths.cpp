@@ -6,18 +6,18 @@
 
 namespace gpu_sharding {
 
-Paths::Paths(Diagrams& diagrams, Diagrams::Ref diagram, const std::vector<uint32_t>& variables) {
+Paths::Paths(Diagrams& diagrams, Diagram diagram, const std::vector<uint32_t>& variables) {
   if (diagram != Diagrams::kNo) leaves_ = {diagram};
   for (const uint32_t variable : variables) {
     const uint32_t size = sizes_.emplace_back(diagrams.size_of(variable));
     diagrams.spend(leaves_.size() * size);
     counts_.emplace_back(leaves_.size());
     std::vector<uint32_t>& next = next_.emplace_back();
-    std::unordered_map<Diagrams::Ref, uint32_t> numbers = {{Diagrams::kNo, kNowhere}};
-    std::vector<Diagrams::Ref> reached;
-    for (const Diagrams::Ref node : leaves_) {
+    std::unordered_map<Diagram, uint32_t> numbers = {{Diagrams::kNo, kNowhere}};
+    std::vector<Diagram> reached;
+    for (const Diagram node : leaves_) {
       for (uint32_t value = 0; value < size; ++value) {
-        const Diagrams::Ref child = diagrams.child(node, variable, value);
+        const Diagram child = diagrams.child(node, variable, value);
         const auto [entry, is_new] = numbers.try_emplace(child, reached.size());
         if (is_new) reached.push_back(child);
         next.push_back(entry->second);

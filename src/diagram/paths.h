@@ -14,7 +14,7 @@ class Paths {
   static constexpr uint32_t kNowhere = UINT32_MAX;
 
   /// `variables` are in order, and the diagram asks for no others.
-  Paths(Diagrams& diagrams, Diagrams::Ref diagram, const std::vector<uint32_t>& variables);
+  Paths(Diagrams& diagrams, Diagram diagram, const std::vector<uint32_t>& variables);
 
   size_t columns() const { return sizes_.size(); }
   const std::vector<uint32_t>& sizes() const { return sizes_; }
@@ -40,7 +40,7 @@ class Paths {
 
   /// The paths that lead to one leaf.
   struct Ending {
-    Diagrams::Ref leaf;
+    Diagram leaf;
     double count;
     Assignment example;
   };
@@ -50,7 +50,7 @@ class Paths {
   std::vector<uint32_t> sizes_;
   std::vector<std::vector<uint32_t>> next_;
   std::vector<std::vector<double>> counts_;  ///< The number of ways on from each node.
-  std::vector<Diagrams::Ref> leaves_;        ///< They are the nodes after the last column.
+  std::vector<Diagram> leaves_;              ///< They are the nodes after the last column.
 };
 
 /// Returns the paths that are the assignments in `values`, which has one after the other.

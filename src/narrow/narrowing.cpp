@@ -26,9 +26,9 @@ class Narrower {
 
   Narrowing narrow() {
     constexpr size_t kRepeats = 3;
-    const auto fails = trials_.fails(start_);
-    if (!fails) return {Narrowing::Result::Skips};
-    if (!*fails) {
+    const Finding first = trials_.finding_for(start_);
+    if (first == Finding::Unknown) return {Narrowing::Result::Skips};
+    if (first == Finding::Passes) {
       trials_.repeat(start_, kRepeats);
       return {Narrowing::Result::Passes};
     }
@@ -37,8 +37,8 @@ class Narrower {
       terms_.clear();
       for (const size_t column : faulty_) widen(column);
     } while (learn_from(challenge()));
-    const auto outside = misjudged(true);
-    const auto inside = misjudged(false);
+    const auto outside = misjudged(Finding::Fails);
+    const auto inside = misjudged(Finding::Passes);
     if (!outside && !inside) {
       // A flaky pass adds a term, which then mostly widens. So such conditions need more proof.
       const bool is_plain = terms_.size() <= 2 && count_wide_terms() == 0;
@@ -67,7 +67,7 @@ class Narrower {
 
   void find_faulty_axes() {
     Assignment failing = start_;
-    for (far_ = nearest(opposite_).value(); trials_.fails(far_) == false;
+    for (far_ = nearest(opposite_).value(); trials_.finding_for(far_) == Finding::Passes;
          far_ = nearest(opposite_).value()) {
       const Contrast contrast = bisect({failing, far_}, paths_, trials_, random_);
       const std::vector<size_t> columns = contrast.differing_columns();
@@ -81,7 +81,7 @@ class Narrower {
       proofs_.push_back(contrast.passing);
       if (faulty_.size() > 2) trials_.repeat(start_, 1);
     }
-    if (trials_.fails(far_) != true) far_ = failing;
+    if (trials_.finding_for(far_) != Finding::Fails) far_ = failing;
   }
 
   /// Says whether the case has the start's value on every faulty axis but this one.
@@ -96,31 +96,32 @@ class Narrower {
   // a cause.
   void widen(size_t column) {
     NarrowedAxis::Findings& findings = findings_[column];
-    findings[start_[column]] = true;
+    findings[start_[column]] = Finding::Fails;
     // A pass of an earlier turn may have been due to an axis that was not yet known to be faulty.
     for (auto finding = findings.begin(); finding != findings.end();)
-      finding = finding->second == true ? std::next(finding) : findings.erase(finding);
+      finding = finding->second == Finding::Fails ? std::next(finding) : findings.erase(finding);
     for (const Assignment& passed : proofs_) {
       if (passed[column] != start_[column] && differs_only_in(passed, column))
-        findings[passed[column]] = false;
+        findings[passed[column]] = Finding::Passes;
     }
     const auto try_in = [&](const Assignment& context, uint32_t row) {
       const auto values = nearest(context, {column, row});
       if (values && has(proofs_, *values) && context == start_) trials_.repeat(*values, 1);
-      return values ? trials_.fails(*values) : std::nullopt;
+      return values ? trials_.finding_for(*values) : Finding::Unknown;
     };
     bool has_passed_in_start = false;
     const auto judge = [&](uint32_t row) {
-      const bool passes = !has_passed_in_start && try_in(start_, row) == false;
+      const bool passes = !has_passed_in_start && try_in(start_, row) == Finding::Passes;
       has_passed_in_start = has_passed_in_start || passes;
-      findings.emplace(row, passes ? false : try_in(far_, row));
+      findings.emplace(row, passes ? Finding::Passes : try_in(far_, row));
     };
     for (const auto& [own, row] : doubted_) {
       if (own == column) judge(row);
     }
     while (const auto row = axes_[column].next_to_try(findings, start_[column])) judge(*row);
-    const auto passed = std::find_if(findings.begin(), findings.end(),
-                                     [](const auto& finding) { return finding.second == false; });
+    const auto passed = std::find_if(findings.begin(), findings.end(), [](const auto& finding) {
+      return finding.second == Finding::Passes;
+    });
     if (passed != findings.end() && !has_passed_in_start) try_in(start_, passed->first);
     AxisTerm term = axes_[column].describe(findings);
     if (!term.text.empty()) terms_.emplace(column, std::move(term));
@@ -155,9 +156,9 @@ class Narrower {
   /// Returns each column with each value that it has in some failure.
   std::set<std::pair<size_t, uint32_t>> failed_values() const {
     std::set<std::pair<size_t, uint32_t>> seen;
-    for (const auto& [values, fails] : trials_.results()) {
-      for (size_t column = 0; fails != false && holds_for(values) && column < values.size();
-           ++column)
+    for (const auto& [values, finding] : trials_.results()) {
+      for (size_t column = 0;
+           finding != Finding::Passes && holds_for(values) && column < values.size(); ++column)
         seen.emplace(column, values[column]);
     }
     return seen;
@@ -171,7 +172,7 @@ class Narrower {
     const size_t mixtures = count_wide_terms() > 1 ? kMixtures : 0;
     Assignment values =
         cheapest([&](size_t column, uint32_t value) { return axes_[column].rank_of(value); });
-    for (size_t done = 0; trials_.fails(values) != false; ++done) {
+    for (size_t done = 0; trials_.finding_for(values) != Finding::Passes; ++done) {
       const auto seen = failed_values();
       values = cheapest([&](size_t column, uint32_t value) {
         return static_cast<double>(seen.count({column, value}) << 20U | random_.below(1000));
@@ -179,7 +180,7 @@ class Narrower {
       bool is_new = done < mixtures;
       for (size_t column = 0; column < values.size(); ++column)
         is_new = is_new || seen.count({column, values[column]}) == 0;
-      if (!is_new || done == kMostChallenges) return misjudged(false);
+      if (!is_new || done == kMostChallenges) return misjudged(Finding::Passes);
     }
     return values;
   }
@@ -189,7 +190,7 @@ class Narrower {
   bool learn_from(const std::optional<Assignment>& passed) {
     if (!passed) return false;
     const Assignment pinned = nearest(*passed).value();
-    if (trials_.fails(pinned) == false) {
+    if (trials_.finding_for(pinned) == Finding::Passes) {
       opposite_ = pinned;
       return true;
     }
@@ -199,9 +200,9 @@ class Narrower {
   }
 
   /// Returns a case with this result of which the condition says the opposite.
-  std::optional<Assignment> misjudged(bool has_failed) const {
-    for (const auto& [values, fails] : trials_.results()) {
-      if (fails == has_failed && holds_for(values) != has_failed) return values;
+  std::optional<Assignment> misjudged(Finding wanted) const {
+    for (const auto& [values, finding] : trials_.results()) {
+      if (finding == wanted && holds_for(values) == (wanted == Finding::Passes)) return values;
     }
     return std::nullopt;
   }
@@ -216,11 +217,11 @@ class Narrower {
 
   Assignment smallest() const {
     std::pair<size_t, Assignment> best = {SIZE_MAX, start_};
-    for (const auto& [values, fails] : trials_.results()) {
+    for (const auto& [values, finding] : trials_.results()) {
       size_t size = 0;
       for (size_t column = 0; column < values.size(); ++column)
         size += axes_[column].rank_of(values[column]);
-      if (fails == true && holds_for(values)) best = std::min(best, {size, values});
+      if (finding == Finding::Fails && holds_for(values)) best = std::min(best, {size, values});
     }
     return best.second;
   }

@@ -16,8 +16,9 @@ class TermFitter {
   TermFitter(const NarrowedAxis::Quantity& quantity, const NarrowedAxis::Findings& findings,
              std::multimap<int, AxisTerm>& by_simplicity)
       : name_(quantity.name), values_(quantity.values), findings_(findings), terms_(by_simplicity) {
-    for (const auto& [row, fails] : findings) {
-      if (fails) (*fails ? failing_ : passing_).push_back(values_[row]);
+    for (const auto& [row, finding] : findings) {
+      if (finding != Finding::Unknown)
+        (finding == Finding::Fails ? failing_ : passing_).push_back(values_[row]);
     }
   }
 
@@ -33,8 +34,8 @@ class TermFitter {
 
  private:
   void offer(int simplicity, std::string text, const std::function<bool(const Value&)>& holds) {
-    for (const auto& [row, fails] : findings_) {
-      if (fails && holds(values_[row]) != *fails) return;
+    for (const auto& [row, finding] : findings_) {
+      if (finding == (holds(values_[row]) ? Finding::Passes : Finding::Fails)) return;
     }
     AxisTerm term{std::move(text), {}};
     for (const Value& value : values_) term.rows.push_back(holds(value));
@@ -122,7 +123,7 @@ NarrowedAxis::NarrowedAxis(size_t position, std::vector<Quantity> parameters)
 
 std::vector<AxisTerm> NarrowedAxis::fitting_terms(const Findings& findings) const {
   std::multimap<int, AxisTerm> by_simplicity;
-  const auto has_passed = [](const auto& finding) { return finding.second == false; };
+  const auto has_passed = [](const auto& finding) { return finding.second == Finding::Passes; };
   if (std::none_of(findings.begin(), findings.end(), has_passed))
     return {{"", std::vector<bool>(by_size_.size(), true)}};
   for (const Quantity& quantity : quantities_) TermFitter(quantity, findings, by_simplicity).fit();
@@ -141,7 +142,7 @@ AxisTerm NarrowedAxis::list_of_values(const Findings& findings) const {
     Value::Items all;
     for (const uint32_t row : by_size_) {
       const auto finding = findings.find(row);
-      if (finding != findings.end() && finding->second == true)
+      if (finding != findings.end() && finding->second == Finding::Fails)
         all.push_back(values_in(chosen, row));
     }
     return Value::of_tuple(Value::of_set(all).items());
@@ -154,7 +155,7 @@ AxisTerm NarrowedAxis::list_of_values(const Findings& findings) const {
     fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(at));
     const Value failing = failing_in(fewer);
     const auto is_misjudged = [&](const auto& finding) {
-      return finding.second == false && failing.has_item(values_in(fewer, finding.first));
+      return finding.second == Finding::Passes && failing.has_item(values_in(fewer, finding.first));
     };
     if (std::none_of(findings.begin(), findings.end(), is_misjudged)) chosen = fewer;
   }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "expr/value.h"
+#include "narrow/finding.h"
 
 namespace gpu_sharding {
 
@@ -30,7 +31,7 @@ class NarrowedAxis {
 
   /// Whether the case failed with each row that was tried. It is nothing where that cannot be
   /// known.
-  using Findings = std::map<uint32_t, std::optional<bool>>;
+  using Findings = std::map<uint32_t, Finding>;
 
   /// Returns the simplest term that holds for the rows that failed, and for none that passed.
   AxisTerm describe(const Findings& findings) const;

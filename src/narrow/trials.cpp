@@ -19,13 +19,13 @@ Assignment blend(const Contrast& contrast, const std::vector<size_t>& moved, con
 
 }  // namespace
 
-std::optional<bool> Trials::run(const Assignment& values) {
+Finding Trials::run(const Assignment& values) {
   if (runs_ == most_runs_) throw OutOfRuns();
   ++runs_;
   return run_(values);
 }
 
-std::optional<bool> Trials::fails(const Assignment& values) {
+Finding Trials::finding_for(const Assignment& values) {
   const auto known = results_.find(values);
   return known != results_.end() ? known->second
                                  : results_.emplace(values, run(values)).first->second;
@@ -57,11 +57,11 @@ Contrast bisect(Contrast contrast, const Paths& paths, Trials& trials, Random& r
       moved = {moved[attempt - kHalvesTried]};
     }
     Assignment between = blend(contrast, moved, paths);
-    const auto fails = between == contrast.passing ? std::nullopt : trials.fails(between);
-    if (!fails) continue;
-    return bisect(
-        *fails ? Contrast{between, contrast.passing} : Contrast{contrast.failing, between}, paths,
-        trials, random);
+    const Finding finding =
+        between == contrast.passing ? Finding::Unknown : trials.finding_for(between);
+    if (finding == Finding::Unknown) continue;
+    (finding == Finding::Fails ? contrast.failing : contrast.passing) = std::move(between);
+    return bisect(std::move(contrast), paths, trials, random);
   }
 }
 

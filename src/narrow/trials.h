@@ -3,11 +3,11 @@
 #include <map>
 
 #include "diagram/paths.h"
+#include "narrow/finding.h"
 
 namespace gpu_sharding {
 
-/// Runs a case, and says whether it fails. It returns nothing if the case skips itself.
-using RunTrial = std::function<std::optional<bool>(const Assignment&)>;
+using RunTrial = std::function<Finding(const Assignment&)>;
 
 /// The runs of one search. A case runs once, unless it is repeated on purpose.
 class Trials {
@@ -21,20 +21,20 @@ class Trials {
 
   Trials(RunTrial run, size_t most_runs) : run_(std::move(run)), most_runs_(most_runs) {}
 
-  std::optional<bool> fails(const Assignment& values);
+  Finding finding_for(const Assignment& values);
   /// Runs a case that has run before so many times more.
   void repeat(const Assignment& values, size_t times);
 
-  const std::map<Assignment, std::optional<bool>>& results() const { return results_; }
+  const std::map<Assignment, Finding>& results() const { return results_; }
   size_t runs() const { return runs_; }
 
  private:
-  std::optional<bool> run(const Assignment& values);
+  Finding run(const Assignment& values);
 
   RunTrial run_;
   size_t most_runs_;
   size_t runs_ = 0;
-  std::map<Assignment, std::optional<bool>> results_;
+  std::map<Assignment, Finding> results_;
 };
 
 /// A case that fails, and one that passes.

@@ -38,7 +38,7 @@ class Neighbourhood {
   Paths by_diagrams() const {
     Census census(matrix_, machine_, settings_);
     Diagrams& diagrams = census.space().diagrams();
-    Diagrams::Ref set = census.set([](const CasePlan& planned) { return !planned.barred; });
+    Diagram set = census.set([](const CasePlan& planned) { return !planned.barred; });
     Translator translator(census.space(), machine_, 0);
     for (const XfailRule& rule : matrix_.xfail) {
       if (!spares_xfail_ || !rule.condition.when) continue;
@@ -113,7 +113,7 @@ NarrowedCase narrow_case(PlannedTree& tree, const std::string& name, size_t most
     return Case(*one_combination(matrix, space.rows_of(path)), plan.machine).name();
   };
   NarrowedCase narrowed{name, matrix.name};
-  const auto run = [&, runs = size_t{0}](const Assignment& path) mutable -> std::optional<bool> {
+  const auto run = [&, runs = size_t{0}](const Assignment& path) mutable {
     const auto set = one_combination(matrix, space.rows_of(path));
     Job job = job_of_case(tree, Case(*set, plan.machine));
     // A variant that is not built says nothing about the fault.
@@ -126,8 +126,8 @@ NarrowedCase narrow_case(PlannedTree& tree, const std::string& name, size_t most
     if (outcome.verdict == Verdict::Skipped) ++narrowed.skipped_runs;
     tell(printable(
         cat("run ", runs, ": ", verdict_name(outcome.verdict), "  ", name_of(path), "\n")));
-    if (outcome.verdict == Verdict::Skipped) return std::nullopt;
-    return outcome.verdict == Verdict::Failed;
+    if (outcome.verdict == Verdict::Skipped) return Finding::Unknown;
+    return outcome.verdict == Verdict::Failed ? Finding::Fails : Finding::Passes;
   };
   Trials trials(run, most_runs);
   narrowed.found = narrow_failure(paths, axes_of(space), space.path_of(start.rows()), trials);

@@ -97,7 +97,9 @@ def test_over_takes_derived_parameters_and_follows_per(project, axes):
 
 
 def test_a_parameter_called_over_can_still_end_per(project):
-    project.configure(matrix("PER p0 OVER COUNT 1", 2, rules="gpu_sharding_param(m OVER VALUES 1 2)"))
+    project.configure(
+        matrix("PER p0 OVER COUNT 1", 2, rules="gpu_sharding_param(m OVER VALUES 1 2)")
+    )
     assert len(picks(project)) == 8
 
 

@@ -235,7 +235,9 @@ def test_variants_are_made_and_an_installed_tree_has_every_cases_files(project, 
 def test_a_limit_on_how_many_flags_are_set_is_no_tangle(project):
     every = ", ".join(f"p{i}" for i in range(30))
     rules = f'gpu_sharding_invalid(m WHEN "len([p for p in ({every}) if p > 1]) > 2")'
-    assert f" {1 + 30 * 2 + 435 * 4:,} valid" in project.configure(wide("COUNT 5", rules=rules)).stdout
+    assert (
+        f" {1 + 30 * 2 + 435 * 4:,} valid" in project.configure(wide("COUNT 5", rules=rules)).stdout
+    )
 
 
 TANGLE = " + ".join(f"p{i} * {4**i}" for i in range(30))

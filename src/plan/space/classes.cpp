@@ -6,8 +6,6 @@
 namespace gpu_sharding {
 namespace {
 
-using Ref = Diagrams::Ref;
-
 /// Finds the classes for one group of devices. It splits the cases by everything that
 /// `RuleEvaluator` asks of a case, and leaves it to that to say what follows from the answers.
 class Classifier {
@@ -20,7 +18,7 @@ class Classifier {
         translator_(space, machine, group) {}
 
   Classes classify() {
-    Ref barred = tagged(any_mark([](const Mark& mark) { return mark.skip.has_value(); }), 0);
+    Diagram barred = tagged(any_mark([](const Mark& mark) { return mark.skip.has_value(); }), 0);
     std::vector<Clause> invalid;
     for (const InvalidRule& rule : matrix_.invalid) add_clauses(invalid, rule.condition);
     barred = diagrams_.first_of(barred, tagged(translator_.any_of(invalid, open_), 1));
@@ -30,24 +28,24 @@ class Classifier {
     for (const Condition& condition : matrix_.large) add_clauses(large, condition);
     split(translator_.any_of(large, open_));
     for (size_t level = 0; level < matrix_.levels.size(); ++level) split(decision(level));
-    Ref all = refine(diagrams_, refine(diagrams_, Diagrams::kYes, barred), classes_);
+    Diagram all = refine(diagrams_, refine(diagrams_, Diagrams::kYes, barred), classes_);
     // A plan says even of a barred case whether it serves a fixture.
     for (const auto& [condition, options] : matrix_.changes) {
       if (options.serves_fixture() && condition.when)
         all = refine(diagrams_, all, translator_.truth(*condition.when, Diagrams::kYes));
     }
-    const auto is_open = [](Ref leaf) {
+    const auto is_open = [](Diagram leaf) {
       return leaf < Translator::kFirstValue ? Diagrams::kYes : Diagrams::kNo;
     };
     return {all, diagrams_.map(barred, is_open)};
   }
 
  private:
-  void split(Ref feature) { classes_ = refine(diagrams_, classes_, feature); }
+  void split(Diagram feature) { classes_ = refine(diagrams_, classes_, feature); }
 
   /// Gives the cases for which `truth` holds a leaf that tells them from those of other tags.
-  Ref tagged(Ref truth, uint32_t tag) {
-    return diagrams_.map(truth, [&](Ref leaf) {
+  Diagram tagged(Diagram truth, uint32_t tag) {
+    return diagrams_.map(truth, [&](Diagram leaf) {
       return leaf == Diagrams::kYes ? Translator::kFirstValue + tag : leaf;
     });
   }
@@ -59,17 +57,17 @@ class Classifier {
       clauses.push_back(clause);
   }
 
-  Ref holds(const Condition& condition) {
+  Diagram holds(const Condition& condition) {
     return condition.when ? translator_.truth(*condition.when, open_) : Diagrams::kYes;
   }
 
-  Ref errors_in(Ref truth) {
-    return diagrams_.map(truth,
-                         [](Ref leaf) { return leaf == Diagrams::kYes ? Diagrams::kNo : leaf; });
+  Diagram errors_in(Diagram truth) {
+    return diagrams_.map(
+        truth, [](Diagram leaf) { return leaf == Diagrams::kYes ? Diagrams::kNo : leaf; });
   }
 
-  Ref any_mark(const std::function<bool(const Mark&)>& is_wanted) {
-    Ref any = Diagrams::kNo;
+  Diagram any_mark(const std::function<bool(const Mark&)>& is_wanted) {
+    Diagram any = Diagrams::kNo;
     for (const Mark& mark : matrix_.marks) {
       if (!is_wanted(mark)) continue;
       const auto is_marked = [&](uint32_t row) {
@@ -121,12 +119,12 @@ class Classifier {
       split(diagrams_.where_is(translator_.values(*options.percent, open_), Translator::kUnknown));
   }
 
-  Ref groups_too_small(Ref bytes) {
-    return diagrams_.map(bytes, [&](Ref leaf) {
+  Diagram groups_too_small(Diagram bytes) {
+    return diagrams_.map(bytes, [&](Diagram leaf) {
       if (leaf < Translator::kFirstValue) return leaf;
       const Value& value = translator_.value_of(leaf);
       if (!value.is_number() || value.number() < 0) return Translator::kFails;
-      Ref count = Translator::kFirstValue;
+      Diagram count = Translator::kFirstValue;
       for (const DeviceGroup& group : machine_.groups)
         count += group.device.memory && value.number() > static_cast<double>(*group.device.memory)
                      ? 1U
@@ -135,7 +133,7 @@ class Classifier {
     });
   }
 
-  Ref decision(size_t level) {
+  Diagram decision(size_t level) {
     const LevelSet bit = level_bit(level);
     const auto including = [&](std::optional<size_t> axis) {
       return any_mark([&](const Mark& mark) {
@@ -143,11 +141,11 @@ class Classifier {
                (mark.rows ? std::optional(mark.rows->axis) : std::nullopt) == axis;
       });
     };
-    Ref by_values = Diagrams::kYes;
+    Diagram by_values = Diagrams::kYes;
     for (size_t axis = 0; axis < matrix_.axes.size() && by_values != Diagrams::kNo; ++axis)
       by_values = diagrams_.only_in(by_values, including(axis));
-    const Ref excluded = any_mark([&](const Mark& mark) { return (mark.exclude & bit) != 0; });
-    const Ref marked = diagrams_.first_of(
+    const Diagram excluded = any_mark([&](const Mark& mark) { return (mark.exclude & bit) != 0; });
+    const Diagram marked = diagrams_.first_of(
         tagged(excluded, 0), tagged(diagrams_.first_of(including(std::nullopt), by_values), 1));
     const std::optional<Expression>& filter = matrix_.levels[level].filter;
     return filter ? diagrams_.first_of(marked, translator_.truth(*filter, open_)) : marked;
@@ -158,8 +156,8 @@ class Classifier {
   const Matrix& matrix_;
   const Machine& machine_;
   Translator translator_;
-  Ref open_ = Diagrams::kYes;  ///< The cases that are neither marked to skip nor invalid.
-  Ref classes_ = Diagrams::kYes;
+  Diagram open_ = Diagrams::kYes;  ///< The cases that are neither marked to skip nor invalid.
+  Diagram classes_ = Diagrams::kYes;
 };
 
 bool any_rule_reads_device(const Matrix& matrix) {
@@ -178,10 +176,10 @@ bool any_rule_reads_device(const Matrix& matrix) {
 
 }  // namespace
 
-Ref refine(Diagrams& diagrams, Ref classes, Ref feature) {
+Diagram refine(Diagrams& diagrams, Diagram classes, Diagram feature) {
   if (Diagrams::is_leaf(feature)) return classes;
-  std::unordered_map<uint64_t, Ref> pairs;
-  return diagrams.combine(classes, feature, [&](Ref a, Ref b) -> std::optional<Ref> {
+  std::unordered_map<uint64_t, Diagram> pairs;
+  return diagrams.combine(classes, feature, [&](Diagram a, Diagram b) -> std::optional<Diagram> {
     if (a == Diagrams::kNo) return a;
     if (!Diagrams::is_leaf(a) || !Diagrams::is_leaf(b)) return std::nullopt;
     return pairs.try_emplace(uint64_t{a} << 32U | b, Diagrams::leaf(pairs.size() + 1))
@@ -207,7 +205,7 @@ Classes classify(Space& space, const Machine& machine) {
 
 Census::Census(const Matrix& matrix, const Machine& machine, const Settings& settings)
     : space_(matrix), diagram_(classify(space_, machine).all) {
-  std::unordered_map<Ref, Ref> kind_of_class;
+  std::unordered_map<Diagram, Diagram> kind_of_class;
   for (const Paths::Ending& ending : space_.paths(diagram_).endings()) {
     space_.diagrams().spend(10 * matrix.parameters.size());
     const Rows example = space_.rows_of(ending.example);
@@ -218,7 +216,7 @@ Census::Census(const Matrix& matrix, const Machine& machine, const Settings& set
     kind->count = std::min(kind->count + ending.count, kLargestCount);
     kind_of_class[ending.leaf] = Diagrams::leaf(static_cast<size_t>(kind - kinds_.begin()) + 1);
   }
-  diagram_ = space_.diagrams().map(diagram_, [&](Ref leaf) { return kind_of_class.at(leaf); });
+  diagram_ = space_.diagrams().map(diagram_, [&](Diagram leaf) { return kind_of_class.at(leaf); });
 }
 
 double Census::count(const Wanted& wanted) const {
@@ -227,8 +225,8 @@ double Census::count(const Wanted& wanted) const {
   return count;
 }
 
-Ref Census::set(const Wanted& wanted) {
-  return space_.diagrams().map(diagram_, [&](Ref leaf) {
+Diagram Census::set(const Wanted& wanted) {
+  return space_.diagrams().map(diagram_, [&](Diagram leaf) {
     return wanted(kinds_[Diagrams::number_of(leaf) - 1].plan) ? Diagrams::kYes : Diagrams::kNo;
   });
 }

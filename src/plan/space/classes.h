@@ -8,16 +8,16 @@ namespace gpu_sharding {
 /// A matrix's cases, sorted so that the selection rules say the same of every case of a class. So
 /// one case speaks for its class.
 struct Classes {
-  Diagrams::Ref all;  ///< It has a leaf for each class, and no `kNo`.
+  Diagram all;  ///< It has a leaf for each class, and no `kNo`.
   /// The cases for which, on some device, no rule is known to hold that skips them or makes them
   /// invalid.
-  Diagrams::Ref open;
+  Diagram open;
 };
 
 Classes classify(Space& space, const Machine& machine);
 
 /// Splits each class by the leaves of `feature`. What is `kNo` in `classes` stays so.
-Diagrams::Ref refine(Diagrams& diagrams, Diagrams::Ref classes, Diagrams::Ref feature);
+Diagram refine(Diagrams& diagrams, Diagram classes, Diagram feature);
 
 /// All the cases of a matrix, by what the selection rules say of them.
 class Census {
@@ -32,12 +32,12 @@ class Census {
   const std::vector<Unlisted>& kinds() const { return kinds_; }
 
   double count(const Wanted& wanted) const;
-  Diagrams::Ref set(const Wanted& wanted);
+  Diagram set(const Wanted& wanted);
 
  private:
   Space space_;
   std::vector<Unlisted> kinds_;
-  Diagrams::Ref diagram_;  ///< Its leaves are positions in `kinds_`, counted from 1.
+  Diagram diagram_;  ///< Its leaves are positions in `kinds_`, counted from 1.
 };
 
 /// Runs `step`, and makes a `TooTangled` from it that has no place name the matrix.

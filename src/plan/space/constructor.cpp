@@ -28,10 +28,10 @@ size_t Constructor::possible_pairs() {
   return count_pairs(factors_.points(concerned_)).value_or(0);
 }
 
-std::map<Diagrams::Ref, Constructor::Part> Constructor::parts() {
+std::map<Diagram, Constructor::Part> Constructor::parts() {
   Diagrams& diagrams = space_.diagrams();
-  const Diagrams::Ref pooled = diagrams.only_in(pool_, by_per_);
-  std::map<Diagrams::Ref, Part> parts;
+  const Diagram pooled = diagrams.only_in(pool_, by_per_);
+  std::map<Diagram, Part> parts;
   for (const Paths::Ending& ending : space_.paths(pooled).endings())
     parts.emplace(ending.leaf, Part{diagrams.where_is(pooled, ending.leaf)});
   return parts;
@@ -75,15 +75,8 @@ void Constructor::fill(Part& part, double count, Random& random) {
   for (const Assignment& path : all) take(path);
 }
 
-std::vector<Rows> Constructor::pick(const std::vector<Rows>& given, const std::vector<Rows>& kept,
-                                    uint64_t seed) {
-  std::map<Diagrams::Ref, Part> all = parts();
-  const auto* count = std::get_if<Count>(&rule_.share);
-  const size_t room = count != nullptr ? count->cases : SIZE_MAX;
-  double total = 0;
-  for (const auto& [leaf, part] : count != nullptr ? all : decltype(all)())
-    total += std::min(static_cast<double>(room), space_.paths(part.set).count());
-  refuse_if_too_many(total);
+void Constructor::share_out(std::map<Diagram, Part>& all, const std::vector<Rows>& given,
+                            const std::vector<Rows>& kept, size_t room) const {
   for (const Rows& rows : given) {
     const auto part = all.find(space_.leaf_at(by_per_, rows));
     if (part != all.end()) part->second.given.push_back(rows);
@@ -94,6 +87,18 @@ std::vector<Rows> Constructor::pick(const std::vector<Rows>& given, const std::v
     Part& part = all.at(space_.leaf_at(by_per_, rows));
     if (part.picks.size() < room) part.picks.push_back(rows);
   }
+}
+
+std::vector<Rows> Constructor::pick(const std::vector<Rows>& given, const std::vector<Rows>& kept,
+                                    uint64_t seed) {
+  std::map<Diagram, Part> all = parts();
+  const auto* count = std::get_if<Count>(&rule_.share);
+  const size_t room = count != nullptr ? count->cases : SIZE_MAX;
+  double total = 0;
+  for (const auto& [leaf, part] : count != nullptr ? all : decltype(all)())
+    total += std::min(static_cast<double>(room), space_.paths(part.set).count());
+  refuse_if_too_many(total);
+  share_out(all, given, kept, room);
   constexpr size_t kMostRemembered = 256;
   Random random(seed);
   std::vector<Rows> picks;
@@ -104,6 +109,7 @@ std::vector<Rows> Constructor::pick(const std::vector<Rows>& given, const std::v
       part.given.push_back(picks[picks.size() - back]);
     const Share share = count != nullptr ? Count{room - part.picks.size()} : rule_.share;
     if (rule_.sampler == Sampler::Covering) {
+      std::set<Rows> seen(part.picks.begin(), part.picks.end());
       for (Rows& rows : cover(part, share, 1.0 / static_cast<double>(all.size()), random)) {
         if (seen.insert(rows).second) part.picks.push_back(std::move(rows));
       }
@@ -129,7 +135,7 @@ Constructor::Candidates Constructor::candidates(uint64_t seed) {
   constexpr double kFewestDrawn = 1000;
   constexpr double kDrawnForEachPick = 3;
   const double budget = std::get<Budget>(rule_.share).seconds;
-  std::map<Diagrams::Ref, Part> all = parts();
+  std::map<Diagram, Part> all = parts();
   const auto shares = static_cast<double>(all.size());
   Random random(seed);
   Candidates found;

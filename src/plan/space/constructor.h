@@ -28,12 +28,15 @@ class Constructor {
  private:
   /// The part of the pool that has one combination of `PER`.
   struct Part {
-    Diagrams::Ref set;
+    Diagram set;
     std::vector<Rows> given = {};
     std::vector<Rows> picks = {};
   };
 
-  std::map<Diagrams::Ref, Part> parts();
+  std::map<Diagram, Part> parts();
+  /// Gives each part its given cases, and as many of its kept ones as it has room for.
+  void share_out(std::map<Diagram, Part>& all, const std::vector<Rows>& given,
+                 const std::vector<Rows>& kept, size_t room) const;
   std::vector<Rows> cover(const Part& part, const Share& share, double effort_share,
                           Random& random);
   void fill(Part& part, double count, Random& random);
@@ -45,9 +48,9 @@ class Constructor {
   const LevelRule& rule_;
   const Plan& plan_;
   const Memory& memory_;
-  Diagrams::Ref pool_;
-  Diagrams::Ref concerned_;  ///< The pool, and the cases that the level takes anyway.
-  Diagrams::Ref by_per_;
+  Diagram pool_;
+  Diagram concerned_;  ///< The pool, and the cases that the level takes anyway.
+  Diagram by_per_;
   Factors factors_;
 };
 

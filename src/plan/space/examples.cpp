@@ -5,7 +5,7 @@
 
 namespace gpu_sharding {
 
-void add_example_of_each_row(CaseList& cases, Space& space, Diagrams::Ref set) {
+void add_example_of_each_row(CaseList& cases, Space& space, Diagram set) {
   const Paths paths = space.paths(set);
   const TupleIndex index(paths.sizes(), 1);
   std::vector<bool> is_missing = occurring_tuples(paths, index);
@@ -27,7 +27,7 @@ void add_example_of_each_text(CaseList& cases, const Matrix& matrix, const Machi
   Space space(matrix);
   Translator translator(space, machine, 0);
   const auto [all, open] = classify(space, machine);
-  Diagrams::Ref classes = space.diagrams().only_in(open, all);
+  Diagram classes = space.diagrams().only_in(open, all);
   const auto is_own_to_a_launch = [](const Node& node) {
     return is_case_value(node) ||
            (node.kind == Node::Kind::Local && has(launch_names(true, true), node.name));
@@ -47,8 +47,7 @@ bool may_hold_anywhere(const Expression& condition, const Matrix& matrix, const 
   try {
     Space space(matrix);
     for (size_t group = 0; group < std::max<size_t>(machine.groups.size(), 1); ++group) {
-      const Diagrams::Ref truth =
-          Translator(space, machine, group).truth(condition, Diagrams::kYes);
+      const Diagram truth = Translator(space, machine, group).truth(condition, Diagrams::kYes);
       if (space.diagrams().where_is(truth, Diagrams::kYes) != Diagrams::kNo) return true;
     }
     return false;

@@ -6,7 +6,7 @@
 namespace gpu_sharding {
 
 /// Adds a case of the set for each row of each axis that the set has.
-void add_example_of_each_row(CaseList& cases, Space& space, Diagrams::Ref set);
+void add_example_of_each_row(CaseList& cases, Space& space, Diagram set);
 
 /// Adds a case for each way in which the rules treat cases and each choice of the templates' texts.
 /// Throws `TooTangled` if those are more than `most`.

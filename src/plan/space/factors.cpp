@@ -6,15 +6,13 @@
 
 namespace gpu_sharding {
 
-using Ref = Diagrams::Ref;
-
-Ref by_text(Space& space, const Machine& machine, const Template& text, Ref care) {
+Diagram by_text(Space& space, const Machine& machine, const Template& text, Diagram care) {
   Diagrams& diagrams = space.diagrams();
   Translator translator(space, machine, 0);
-  Ref texts = care;
+  Diagram texts = care;
   for (const Expression* field : text.fields()) {
-    const Ref own = translator.texts(*field, care);
-    for (const Ref error : {Translator::kFails, Translator::kUnknown}) {
+    const Diagram own = translator.texts(*field, care);
+    for (const Diagram error : {Translator::kFails, Translator::kUnknown}) {
       for (const Paths::Ending& ending : space.paths(diagrams.where_is(own, error)).endings())
         Case(*one_combination(space.matrix(), space.rows_of(ending.example)), machine).expand(text);
     }
@@ -23,7 +21,7 @@ Ref by_text(Space& space, const Machine& machine, const Template& text, Ref care
   return texts;
 }
 
-Factors::Factors(Space& space, const Machine& machine, size_t level, Ref care)
+Factors::Factors(Space& space, const Machine& machine, size_t level, Diagram care)
     : space_(space), diagrams_(space.diagrams()) {
   const std::vector<Template>& over = space.matrix().levels[level].over;
   for (size_t at = 0; at < over.size(); ++at)
@@ -43,18 +41,20 @@ Factors::Factors(Space& space, const Machine& machine, size_t level, Ref care)
             [](const Factor& a, const Factor& b) { return a.variable < b.variable; });
 }
 
-void Factors::add_computed(uint32_t variable, Ref leaves) {
-  std::unordered_map<Ref, Ref> numbers = {{Diagrams::kNo, Diagrams::kNo}};
-  const Ref value = diagrams_.map(leaves, [&](Ref leaf) {
+void Factors::add_computed(uint32_t variable, Diagram leaves) {
+  std::unordered_map<Diagram, Diagram> numbers = {{Diagrams::kNo, Diagrams::kNo}};
+  const Diagram value = diagrams_.map(leaves, [&](Diagram leaf) {
     return numbers.try_emplace(leaf, Diagrams::leaf(numbers.size())).first->second;
   });
   diagrams_.resize(variable, std::max<size_t>(numbers.size() - 1, 1));
-  const Ref own = diagrams_.branch(variable, [](uint32_t at) { return Diagrams::leaf(at + 1); });
-  const Ref tie = diagrams_.combine(value, own, [](Ref a, Ref b) -> std::optional<Ref> {
-    if (a == Diagrams::kNo) return a;
-    if (!Diagrams::is_leaf(a) || !Diagrams::is_leaf(b)) return std::nullopt;
-    return a == b ? Diagrams::kYes : Diagrams::kNo;
-  });
+  const Diagram own =
+      diagrams_.branch(variable, [](uint32_t at) { return Diagrams::leaf(at + 1); });
+  const Diagram tie =
+      diagrams_.combine(value, own, [](Diagram a, Diagram b) -> std::optional<Diagram> {
+        if (a == Diagrams::kNo) return a;
+        if (!Diagrams::is_leaf(a) || !Diagrams::is_leaf(b)) return std::nullopt;
+        return a == b ? Diagrams::kYes : Diagrams::kNo;
+      });
   ties_ = diagrams_.only_in(ties_, tie);
   factors_.push_back({variable, value});
 }
@@ -69,14 +69,14 @@ Assignment Factors::point_of(const Rows& rows) const {
   return point;
 }
 
-Paths Factors::points(Ref set) {
+Paths Factors::points(Diagram set) {
   std::vector<uint32_t> variables;
   for (const Factor& factor : factors_) variables.push_back(factor.variable);
   if (variables == space_.axis_variables()) return space_.paths(set);
   return {diagrams_, diagrams_.project(diagrams_.only_in(set, ties_), variables), variables};
 }
 
-std::vector<Rows> Factors::cases_at(Ref set, const std::vector<Assignment>& points,
+std::vector<Rows> Factors::cases_at(Diagram set, const std::vector<Assignment>& points,
                                     Random& random) {
   std::set<uint32_t> all(space_.axis_variables().begin(), space_.axis_variables().end());
   for (const Factor& factor : factors_) all.insert(factor.variable);

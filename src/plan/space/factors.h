@@ -10,34 +10,32 @@ namespace gpu_sharding {
 class Factors {
  public:
   /// `care` has every case that will be asked about.
-  Factors(Space& space, const Machine& machine, size_t level, Diagrams::Ref care);
+  Factors(Space& space, const Machine& machine, size_t level, Diagram care);
 
   Assignment point_of(const Rows& rows) const;
   /// Returns the points of the set's cases.
-  Paths points(Diagrams::Ref set);
+  Paths points(Diagram set);
   /// Returns a case of the set for each of these points, drawn at random.
-  std::vector<Rows> cases_at(Diagrams::Ref set, const std::vector<Assignment>& points,
-                             Random& random);
+  std::vector<Rows> cases_at(Diagram set, const std::vector<Assignment>& points, Random& random);
 
  private:
   struct Factor {
     uint32_t variable;
     /// For a variable that is no axis's own, this has its value as the leaf's number, from 1.
-    std::optional<Diagrams::Ref> value;
+    std::optional<Diagram> value;
     size_t column = 0;  ///< For an axis's own, this is its column in the space's paths.
   };
 
-  void add_computed(uint32_t variable, Diagrams::Ref leaves);
+  void add_computed(uint32_t variable, Diagram leaves);
 
   Space& space_;
   Diagrams& diagrams_;
-  std::vector<Factor> factors_;          ///< They are in the order of their variables.
-  Diagrams::Ref ties_ = Diagrams::kYes;  ///< It holds where each variable has its factor's value.
+  std::vector<Factor> factors_;    ///< They are in the order of their variables.
+  Diagram ties_ = Diagrams::kYes;  ///< It holds where each variable has its factor's value.
 };
 
 /// Returns a leaf for each text that the template gives within `care`, which is `kNo` outside it.
 /// Throws the template's error if it has one.
-Diagrams::Ref by_text(Space& space, const Machine& machine, const Template& text,
-                      Diagrams::Ref care);
+Diagram by_text(Space& space, const Machine& machine, const Template& text, Diagram care);
 
 }  // namespace gpu_sharding

@@ -187,7 +187,7 @@ class PrunedPlanner {
         continue;
       }
       if (!of_axes) {
-        const Diagrams::Ref runnable = census_.set([](const CasePlan& own) { return !own.barred; });
+        const Diagram runnable = census_.set([](const CasePlan& own) { return !own.barred; });
         Factors axes(census_.space(), plan_.machine, level, runnable);
         of_axes = count_pairs(axes.points(runnable)).value_or(0);
       }

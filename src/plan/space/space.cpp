@@ -128,7 +128,7 @@ uint32_t Space::row_of(size_t axis, uint32_t value) const {
   return ranked_rows_[axis].empty() ? value : ranked_rows_[axis][value];
 }
 
-Space::Ref Space::by_row(size_t axis, const std::function<Ref(uint32_t)>& leaf_of_row) {
+Diagram Space::by_row(size_t axis, const std::function<Diagram(uint32_t)>& leaf_of_row) {
   const auto column = std::find(axes_.begin(), axes_.end(), axis);
   if (column == axes_.end()) return leaf_of_row(0);
   return diagrams_.branch(variables_[static_cast<size_t>(column - axes_.begin())],
@@ -151,7 +151,7 @@ Assignment Space::path_of(const Rows& rows) const {
   return path;
 }
 
-Space::Ref Space::leaf_at(Ref diagram, const Rows& rows) const {
+Diagram Space::leaf_at(Diagram diagram, const Rows& rows) const {
   const Assignment path = path_of(rows);
   for (size_t column = 0; column < path.size(); ++column)
     diagram = diagrams_.child(diagram, variables_[column], path[column]);

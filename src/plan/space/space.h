@@ -23,8 +23,6 @@ std::vector<uint32_t> axes_read_by(const Node& node, const Matrix& matrix);
 /// kept free for the values that a level covers in place of an axis's rows.
 class Space {
  public:
-  using Ref = Diagrams::Ref;
-
   /// Throws if the matrix has too many axes. No axis may be empty.
   explicit Space(const Matrix& matrix);
 
@@ -40,14 +38,14 @@ class Space {
   const std::vector<uint32_t>& over_variables(size_t level) const { return over_variables_[level]; }
 
   /// Returns the diagram that asks for the axis alone.
-  Ref by_row(size_t axis, const std::function<Ref(uint32_t)>& leaf_of_row);
+  Diagram by_row(size_t axis, const std::function<Diagram(uint32_t)>& leaf_of_row);
 
-  Paths paths(Ref diagram) { return {diagrams_, diagram, variables_}; }
+  Paths paths(Diagram diagram) { return {diagrams_, diagram, variables_}; }
   uint32_t row_of(size_t axis, uint32_t value) const;
   Rows rows_of(const Assignment& path) const;
   Assignment path_of(const Rows& rows) const;
   /// `diagram` must ask only for axes.
-  Ref leaf_at(Ref diagram, const Rows& rows) const;
+  Diagram leaf_at(Diagram diagram, const Rows& rows) const;
 
  private:
   const Matrix& matrix_;

@@ -6,10 +6,8 @@
 namespace gpu_sharding {
 namespace {
 
-using Ref = Diagrams::Ref;
-
 /// Says whether the leaf is an error or outside the cases that matter, which no operation changes.
-bool is_no_value(Ref diagram) {
+bool is_no_value(Diagram diagram) {
   return Diagrams::is_leaf(diagram) && diagram < Translator::kFirstValue;
 }
 
@@ -32,12 +30,12 @@ Translator::Translator(Space& space, const Machine& machine, size_t group)
   bindings_.device_count = machine.device_count();
 }
 
-Ref Translator::leaf_for(const Value& value) {
+Diagram Translator::leaf_for(const Value& value) {
   diagrams_.spend(value.is_whole() ? 2 : 10 + value.weight());
-  const Ref next = kFirstValue + static_cast<Ref>(values_.size());
-  const Ref leaf = value.kind() == Value::Kind::Integer
-                       ? integers_.try_emplace(value.whole(), next).first->second
-                       : others_.try_emplace(value.source(), next).first->second;
+  const Diagram next = kFirstValue + static_cast<Diagram>(values_.size());
+  const Diagram leaf = value.kind() == Value::Kind::Integer
+                           ? integers_.try_emplace(value.whole(), next).first->second
+                           : others_.try_emplace(value.source(), next).first->second;
   if (leaf != next) return leaf;
   values_.push_back(value);
   diagrams_.spend(20);  // This bounds the memory.
@@ -51,7 +49,7 @@ void Translator::bind(const Rows& rows) {
     bindings_.cells[slot] = &parameters[slot].cells[rows[parameters[slot].axis]];
 }
 
-Ref Translator::compute(const std::function<Value()>& operation) {
+Diagram Translator::compute(const std::function<Value()>& operation) {
   constexpr size_t kStepsToThrow = 100;
   Value result;
   try {
@@ -64,9 +62,9 @@ Ref Translator::compute(const std::function<Value()>& operation) {
   return leaf_for(result);
 }
 
-Ref Translator::apply(Ref left, Ref right,
-                      const std::function<Value(const Value&, const Value&)>& operation) {
-  return diagrams_.combine(left, right, [&](Ref a, Ref b) -> std::optional<Ref> {
+Diagram Translator::apply(Diagram left, Diagram right,
+                          const std::function<Value(const Value&, const Value&)>& operation) {
+  return diagrams_.combine(left, right, [&](Diagram a, Diagram b) -> std::optional<Diagram> {
     if (is_no_value(a)) return a;
     if (b == Diagrams::kNo || (Diagrams::is_leaf(a) && is_no_value(b))) return b;
     if (!Diagrams::is_leaf(a) || !Diagrams::is_leaf(b)) return std::nullopt;
@@ -75,9 +73,9 @@ Ref Translator::apply(Ref left, Ref right,
   });
 }
 
-Ref Translator::tuple_of(const std::vector<Ref>& items) {
-  Ref tuple = leaf_for(Value::of_tuple({}));
-  for (const Ref item : items) {
+Diagram Translator::tuple_of(const std::vector<Diagram>& items) {
+  Diagram tuple = leaf_for(Value::of_tuple({}));
+  for (const Diagram item : items) {
     tuple = apply(tuple, item, [](const Value& earlier, const Value& last) {
       Value::Items all = earlier.items();
       all.push_back(last);
@@ -87,45 +85,46 @@ Ref Translator::tuple_of(const std::vector<Ref>& items) {
   return tuple;
 }
 
-Ref Translator::apply(const Node& node, const std::vector<Ref>& operands) {
+Diagram Translator::apply(const Node& node, const std::vector<Diagram>& operands) {
   const Expression operation = operation_of(node, operands.size());
   if (operands.size() == 1 || operands.size() == 2) {
     return apply(operands[0], operands.back(), [&](const Value& first, const Value& last) {
       return evaluate(operation, bindings_, {first, last});
     });
   }
-  const Ref all = tuple_of(operands);
+  const Diagram all = tuple_of(operands);
   return apply(all, all, [&](const Value& tuple, const Value&) {
     return evaluate(operation, bindings_, tuple.items());
   });
 }
 
-Ref Translator::truth_of(Ref values) {
-  return diagrams_.map(values, [&](Ref leaf) {
+Diagram Translator::truth_of(Diagram values) {
+  return diagrams_.map(values, [&](Diagram leaf) {
     if (is_no_value(leaf)) return leaf;
     return value_of(leaf).truthy() ? Diagrams::kYes : Diagrams::kNo;
   });
 }
 
-Ref Translator::choose(Ref truth, Ref if_true, Ref if_false) {
-  const Ref chosen = diagrams_.combine(truth, if_true, [](Ref a, Ref b) -> std::optional<Ref> {
-    if (a == Diagrams::kYes) return b;
-    return Diagrams::is_leaf(a) ? std::optional(a) : std::nullopt;
-  });
+Diagram Translator::choose(Diagram truth, Diagram if_true, Diagram if_false) {
+  const Diagram chosen =
+      diagrams_.combine(truth, if_true, [](Diagram a, Diagram b) -> std::optional<Diagram> {
+        if (a == Diagrams::kYes) return b;
+        return Diagrams::is_leaf(a) ? std::optional(a) : std::nullopt;
+      });
   if (if_false == Diagrams::kNo) return chosen;
   return diagrams_.first_of(chosen,
                             diagrams_.only_in(diagrams_.where_is(truth, Diagrams::kNo), if_false));
 }
 
-Ref Translator::after(const std::vector<Ref>& operands, Ref result) {
+Diagram Translator::after(const std::vector<Diagram>& operands, Diagram result) {
   for (auto operand = operands.rbegin(); has_failed_ && operand != operands.rend(); ++operand) {
-    const auto error_only = [](Ref leaf) { return is_no_value(leaf) ? leaf : Diagrams::kNo; };
+    const auto error_only = [](Diagram leaf) { return is_no_value(leaf) ? leaf : Diagrams::kNo; };
     result = diagrams_.first_of(diagrams_.map(*operand, error_only), result);
   }
   return result;
 }
 
-Ref Translator::cells(size_t slot, bool as_text) {
+Diagram Translator::cells(size_t slot, bool as_text) {
   const Parameter& parameter = space_.matrix().parameters[slot];
   return diagrams_.only_in(care_, space_.by_row(parameter.axis, [&](uint32_t row) {
     const Cell& cell = parameter.cells[row];
@@ -133,7 +132,7 @@ Ref Translator::cells(size_t slot, bool as_text) {
   }));
 }
 
-Ref Translator::helper(const Node& node, const Locals& locals) {
+Diagram Translator::helper(const Node& node, const Locals& locals) {
   Locals arguments;
   for (const Node& child : node.children) arguments.push_back(value(child, locals));
   const std::pair key(&node.helper->root, arguments);
@@ -142,8 +141,8 @@ Ref Translator::helper(const Node& node, const Locals& locals) {
   return helpers_.at(key);
 }
 
-Ref Translator::arithmetic(const Node& node, const Locals& locals) {
-  Ref result = value(node.children[0], locals);
+Diagram Translator::arithmetic(const Node& node, const Locals& locals) {
+  Diagram result = value(node.children[0], locals);
   for (size_t at = 0; at < node.operators.size(); ++at) {
     result =
         apply(result, value(node.children[at + 1], locals), [&](const Value& a, const Value& b) {
@@ -154,12 +153,12 @@ Ref Translator::arithmetic(const Node& node, const Locals& locals) {
   return result;
 }
 
-Ref Translator::comparison(const Node& node, const Locals& locals) {
-  Ref holds = Diagrams::kYes;
-  Ref left = value(node.children[0], locals);
+Diagram Translator::comparison(const Node& node, const Locals& locals) {
+  Diagram holds = Diagrams::kYes;
+  Diagram left = value(node.children[0], locals);
   for (size_t at = 0; at < node.operators.size(); ++at) {
-    const Ref right = value(node.children[at + 1], locals);
-    const Ref link = apply(left, right, [&](const Value& a, const Value& b) {
+    const Diagram right = value(node.children[at + 1], locals);
+    const Diagram link = apply(left, right, [&](const Value& a, const Value& b) {
       return Value::of_integer(apply_comparison(node.operators[at], a, b) ? 1 : 0);
     });
     holds = choose(holds, truth_of(link), Diagrams::kNo);
@@ -170,7 +169,7 @@ Ref Translator::comparison(const Node& node, const Locals& locals) {
 
 /// Works through the items of `any`, `all`, `min`, `max` or `len` one by one, if they are written
 /// out. As one tuple, thirty flags would have a billion values.
-std::optional<Ref> Translator::reduction(const Node& node, const Locals& locals) {
+std::optional<Diagram> Translator::reduction(const Node& node, const Locals& locals) {
   if (!has(Strings{"any", "all", "min", "max", "len"}, node.name)) return std::nullopt;
   const Node* list = node.children.size() == 1 ? node.children.data() : &node;
   const Node* loop = list->kind == Node::Kind::Comprehension ? list : nullptr;
@@ -179,14 +178,14 @@ std::optional<Ref> Translator::reduction(const Node& node, const Locals& locals)
   const Expression operation = operation_of(node, 2);
   const bool counts = node.name == "len";
   // The result so far is kept in a tuple, which is empty until an item counts.
-  Ref so_far = tuple_of({});
-  std::vector<Ref> sources;
+  Diagram so_far = tuple_of({});
+  std::vector<Diagram> sources;
   for (const Node& child : list->children) {
-    Ref item = sources.emplace_back(value(child, locals));
+    Diagram item = sources.emplace_back(value(child, locals));
     Locals inner = locals;
     inner.push_back(item);
     if (loop != nullptr) item = value(loop->children[2], inner);
-    const Ref with_item = apply(so_far, item, [&](const Value& earlier, const Value& next) {
+    const Diagram with_item = apply(so_far, item, [&](const Value& earlier, const Value& next) {
       const bool is_first = earlier.items().empty();
       if (counts)
         return Value::of_tuple({Value::of_integer(is_first ? 1 : earlier.items()[0].whole() + 1)});
@@ -205,16 +204,16 @@ std::optional<Ref> Translator::reduction(const Node& node, const Locals& locals)
 }
 
 /// Evaluates the node whole, for each choice of the locals and of the rows that it reads.
-Ref Translator::comprehension(const Node& node, const Locals& locals) {
+Diagram Translator::comprehension(const Node& node, const Locals& locals) {
   const Matrix& matrix = space_.matrix();
   const std::vector<uint32_t> axes = axes_read_by(node, matrix);
-  std::vector<Ref> inputs = locals;
+  std::vector<Diagram> inputs = locals;
   for (const uint32_t axis : axes) {
     const auto number_of = [&](uint32_t row) { return leaf_for(Value::of_integer(row)); };
     inputs.push_back(diagrams_.only_in(care_, space_.by_row(axis, number_of)));
   }
   const Expression whole{"", {}, node};
-  const Ref all = tuple_of(inputs);
+  const Diagram all = tuple_of(inputs);
   return apply(all, all, [&](const Value& tuple, const Value&) {
     Value::Items items = tuple.items();
     Rows rows(matrix.axes.size());
@@ -226,7 +225,7 @@ Ref Translator::comprehension(const Node& node, const Locals& locals) {
   });
 }
 
-Ref Translator::value(const Node& node, const Locals& locals) {
+Diagram Translator::value(const Node& node, const Locals& locals) {
   using Kind = Node::Kind;
   diagrams_.spend(1);
   const std::vector<Node>& children = node.children;
@@ -244,15 +243,15 @@ Ref Translator::value(const Node& node, const Locals& locals) {
       return choose(comparison(node, locals), leaf_for(Value::of_bool(true)),
                     diagrams_.only_in(care_, leaf_for(Value::of_bool(false))));
     case Kind::Conditional: {
-      const Ref condition = truth(children[1], locals);
-      const Ref if_true = value(children[0], locals);
+      const Diagram condition = truth(children[1], locals);
+      const Diagram if_true = value(children[0], locals);
       return choose(condition, if_true, value(children[2], locals));
     }
     case Kind::And:
     case Kind::Or: {
-      Ref result = value(children[0], locals);
+      Diagram result = value(children[0], locals);
       for (size_t at = 1; at < children.size(); ++at) {
-        const Ref next = value(children[at], locals);
+        const Diagram next = value(children[at], locals);
         result = node.kind == Kind::And ? choose(truth_of(result), next, result)
                                         : choose(truth_of(result), result, next);
       }
@@ -262,42 +261,42 @@ Ref Translator::value(const Node& node, const Locals& locals) {
   }
   if (const auto reduced = node.kind == Kind::Builtin ? reduction(node, locals) : std::nullopt)
     return *reduced;
-  std::vector<Ref> operands;
+  std::vector<Diagram> operands;
   for (const Node& child : children) operands.push_back(value(child, locals));
   return apply(node, operands);
 }
 
 /// Outside `care_`, the result means nothing.
-Ref Translator::truth(const Node& node, const Locals& locals) {
+Diagram Translator::truth(const Node& node, const Locals& locals) {
   using Kind = Node::Kind;
   if (node.kind == Kind::Comparison) return comparison(node, locals);
   if (node.kind == Kind::Unary && node.operators[0] == Operator::Not)
     return choose(truth(node.children[0], locals), Diagrams::kNo, Diagrams::kYes);
   if (node.kind != Kind::And && node.kind != Kind::Or) return truth_of(value(node, locals));
-  Ref result = truth(node.children[0], locals);
+  Diagram result = truth(node.children[0], locals);
   for (size_t at = 1; at < node.children.size(); ++at) {
-    const Ref next = truth(node.children[at], locals);
+    const Diagram next = truth(node.children[at], locals);
     result = node.kind == Kind::And ? choose(result, next, Diagrams::kNo)
                                     : diagrams_.first_of(result, next);
   }
   return result;
 }
 
-void Translator::set_care(Ref care) {
+void Translator::set_care(Diagram care) {
   if (std::exchange(care_, care) == care) return;
   helpers_.clear();
   parameters_.clear();
 }
 
-Ref Translator::clause(const Clause& clause, Ref care) {
+Diagram Translator::clause(const Clause& clause, Diagram care) {
   set_care(care);
-  const Ref holds = truth(*clause.node, {});
+  const Diagram holds = truth(*clause.node, {});
   return diagrams_.only_in(
       care, clause.is_negated ? choose(holds, Diagrams::kNo, Diagrams::kYes) : holds);
 }
 
 /// Evaluates the clause for each choice of its axes that the set has, if those are few.
-std::optional<Ref> Translator::clause_case_by_case(const Clause& clause, Ref care) {
+std::optional<Diagram> Translator::clause_case_by_case(const Clause& clause, Diagram care) {
   constexpr double kMostChoices = 200'000;
   const Matrix& matrix = space_.matrix();
   const std::vector<uint32_t> read = axes_read_by(*clause.node, matrix);
@@ -308,11 +307,11 @@ std::optional<Ref> Translator::clause_case_by_case(const Clause& clause, Ref car
     axes.push_back(space_.axes()[column]);
     variables.push_back(space_.axis_variables()[column]);
   }
-  const Ref choices = diagrams_.project(care, variables);
+  const Diagram choices = diagrams_.project(care, variables);
   if (Paths(diagrams_, choices, variables).count() > kMostChoices) return std::nullopt;
   const Expression whole{"", {}, *clause.node};
   Rows rows(matrix.axes.size());
-  std::function<Ref(size_t, Ref)> walk = [&](size_t at, Ref rest) {
+  std::function<Diagram(size_t, Diagram)> walk = [&](size_t at, Diagram rest) {
     if (rest == Diagrams::kNo) return rest;
     if (at < axes.size()) {
       return diagrams_.branch(variables[at], [&](uint32_t value) {
@@ -321,7 +320,7 @@ std::optional<Ref> Translator::clause_case_by_case(const Clause& clause, Ref car
       });
     }
     bind(rows);
-    const Ref leaf =
+    const Diagram leaf =
         compute([&] { return Value::of_integer(evaluate(whole, bindings_).truthy() ? 1 : 0); });
     if (is_no_value(leaf)) return leaf;
     return value_of(leaf).truthy() == clause.is_negated ? Diagrams::kNo : Diagrams::kYes;
@@ -331,9 +330,9 @@ std::optional<Ref> Translator::clause_case_by_case(const Clause& clause, Ref car
 
 // A clause is cheapest by itself, because its diagram then has only its own axes. One that has too
 // many values for that is put off, and translated only for the cases that the others leave.
-Ref Translator::any_of(const std::vector<Clause>& clauses, Ref care) {
+Diagram Translator::any_of(const std::vector<Clause>& clauses, Diagram care) {
   constexpr int64_t kWorkByItself = 100'000;
-  std::vector<Ref> parts;
+  std::vector<Diagram> parts;
   std::vector<size_t> put_off;
   for (const Clause& own : clauses) {
     const auto part = diagrams_.within(kWorkByItself, [&] { return clause(own, Diagrams::kYes); });
@@ -345,20 +344,20 @@ Ref Translator::any_of(const std::vector<Clause>& clauses, Ref care) {
     std::multimap<size_t, size_t, std::greater<>> order;
     for (size_t at = 0; at < parts.size(); ++at)
       order.emplace(has_failed_ ? 0 : diagrams_.top(parts[at]), at);
-    Ref any = Diagrams::kNo;
+    Diagram any = Diagrams::kNo;
     for (const auto& entry : order) {
       any = naming_if_tangled(*clauses[entry.second].expression,
                               [&] { return diagrams_.first_of(any, parts[entry.second]); });
     }
     return diagrams_.only_in(care, any);
   };
-  Ref any = join_parts();
+  Diagram any = join_parts();
   for (const size_t at : put_off) {
     any = naming_if_tangled(*clauses[at].expression, [&] {
-      const auto is_open = [](Ref leaf) {
+      const auto is_open = [](Diagram leaf) {
         return leaf == Diagrams::kYes ? Diagrams::kNo : Diagrams::kYes;
       };
-      const Ref left = diagrams_.only_in(care, diagrams_.map(any, is_open));
+      const Diagram left = diagrams_.only_in(care, diagrams_.map(any, is_open));
       const auto walked = clause_case_by_case(clauses[at], left);
       parts[at] = walked ? *walked : clause(clauses[at], left);
       return has_failed_ ? join_parts() : diagrams_.first_of(any, parts[at]);
@@ -367,24 +366,24 @@ Ref Translator::any_of(const std::vector<Clause>& clauses, Ref care) {
   return any;
 }
 
-Ref Translator::values(const Expression& expression, Ref care) {
+Diagram Translator::values(const Expression& expression, Diagram care) {
   return naming_if_tangled(expression, [&] {
     set_care(care);
     return diagrams_.only_in(care, value(expression.root, {}));
   });
 }
 
-Ref Translator::texts(const Expression& field, Ref care) {
+Diagram Translator::texts(const Expression& field, Diagram care) {
   return naming_if_tangled(field, [&] {
     set_care(care);
     if (field.root.kind == Node::Kind::Parameter) return cells(field.root.slot, true);
-    const Ref all = values(field, care);
+    const Diagram all = values(field, care);
     return apply(all, all,
                  [](const Value& own, const Value&) { return Value::of_string(own.text()); });
   });
 }
 
-Ref naming_if_tangled(const Expression& expression, const std::function<Ref()>& step) {
+Diagram naming_if_tangled(const Expression& expression, const std::function<Diagram()>& step) {
   try {
     return step();
   } catch (TooTangled& error) {

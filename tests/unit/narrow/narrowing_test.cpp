@@ -8,7 +8,7 @@ namespace gpu_sharding {
 namespace {
 
 using Result = Narrowing::Result;
-using Fault = std::function<std::optional<bool>(const Assignment&)>;
+using FailsFor = std::function<std::optional<bool>(const Assignment&)>;
 
 /// Axes named p0, p1 and so on, whose values count from 0.
 struct Grid {
@@ -28,21 +28,22 @@ struct Grid {
     });
   }
 
-  Narrowing narrow(const Assignment& start, const Fault& fault, size_t most_runs = 200) {
+  Narrowing narrow(const Assignment& start, const FailsFor& fault, size_t most_runs = 200) {
     std::vector<uint32_t> variables(axes.size());
     std::iota(variables.begin(), variables.end(), 0);
     const Paths paths(diagrams, valid, variables);
     Trials trials(
         [&](const Assignment& values) {
           EXPECT_TRUE(paths.has(values));
-          return fault(values);
+          const auto fails = fault(values);
+          return !fails ? Finding::Unknown : *fails ? Finding::Fails : Finding::Passes;
         },
         most_runs);
     return narrow_failure(paths, axes, start, trials);
   }
 
   Diagrams diagrams;
-  Diagrams::Ref valid = Diagrams::kYes;
+  Diagram valid = Diagrams::kYes;
   std::vector<NarrowedAxis> axes;
 };
 
@@ -74,7 +75,7 @@ TEST(Narrowing, FindsEachPairAmongTwentyAxesInEighteenRunsOnAverage) {
 }
 
 TEST(Narrowing, WidensValuesToSetsBoundsAndRemainders) {
-  const std::vector<std::pair<std::string, Fault>> faults = {
+  const std::vector<std::pair<std::string, FailsFor>> faults = {
       {"p0 >= 377", [](auto& p) { return p[0] >= 377; }},
       {"p0 <= 613 and p2 == 1", [](auto& p) { return p[0] <= 613 && p[2] == 1; }},
       {"p0 >= 100 and p1 >= 2", [](auto& p) { return p[0] >= 100 && p[1] >= 2; }},
@@ -113,7 +114,7 @@ TEST(Narrowing, SaysSoIfTwoCausesMeetInTheCase) {
     std::iota(at.begin(), at.end(), 0);
     random.shuffle(at);
     if (trial % 2 == 0) at[2] = at[0];
-    const Fault fault = [&](const Assignment& p) {
+    const FailsFor fault = [&](const Assignment& p) {
       const auto kept = [&](size_t which) { return p[at[which]] == start[at[which]]; };
       return (kept(0) && kept(1)) || (kept(2) && kept(3));
     };
@@ -168,12 +169,15 @@ TEST(NarrowedAxis, DescribesATablesRowsByTheirColumns) {
   };
   const NarrowedAxis axis(0,
                           {{"a", words({"x", "x", "y", "y"})}, {"b", words({"u", "v", "u", "v"})}});
-  const auto described = [&](bool first, bool second, bool third, bool fourth) {
-    return axis.describe({{0, first}, {1, second}, {2, third}, {3, fourth}}).text;
+  const auto described = [&](const std::vector<uint32_t>& failing) {
+    NarrowedAxis::Findings findings;
+    for (uint32_t row = 0; row < 4; ++row)
+      findings[row] = has(failing, row) ? Finding::Fails : Finding::Passes;
+    return axis.describe(findings).text;
   };
-  EXPECT_EQ(described(false, true, false, true), "b == 'v'");
-  EXPECT_EQ(described(false, true, false, false), "a == 'x' and b == 'v'");
-  EXPECT_EQ(described(true, false, false, true), "(a, b) in (('x','u'),('y','v'))");
+  EXPECT_EQ(described({1, 3}), "b == 'v'");
+  EXPECT_EQ(described({1}), "a == 'x' and b == 'v'");
+  EXPECT_EQ(described({0, 3}), "(a, b) in (('x','u'),('y','v'))");
 }
 
 }  // namespace

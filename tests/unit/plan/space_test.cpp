@@ -83,13 +83,13 @@ TEST(Translator, GivesEachCaseTheInterpretersValueOrError) {
     const Expression& expression = matrix.invalid[0].condition.when.value();
     Space space(matrix);
     Translator translator(space, machine, 0);
-    const Diagrams::Ref values = translator.values(expression, Diagrams::kYes);
-    const Diagrams::Ref truth = translator.truth(expression, Diagrams::kYes);
+    const Diagram values = translator.values(expression, Diagrams::kYes);
+    const Diagram truth = translator.truth(expression, Diagrams::kYes);
     const auto set = every_combination(matrix);
     for (CaseNumber number = 0; number < set->size(); ++number) {
       const Case current(*set, machine, number);
-      const Diagrams::Ref leaf = space.leaf_at(values, current.rows());
-      const Diagrams::Ref holds = space.leaf_at(truth, current.rows());
+      const Diagram leaf = space.leaf_at(values, current.rows());
+      const Diagram holds = space.leaf_at(truth, current.rows());
       try {
         const Value value = current.evaluate(expression);
         ASSERT_GE(leaf, Translator::kFirstValue) << text;
