@@ -25,6 +25,8 @@ Verb list_verb() {
         for (const std::string& line :
              adoption_notices(tree.suite(), tree.manifest(), tree.plan().settings.levels))
           os::print_error(cat("gpu-sharding: ", line, "\n"));
+        for (const std::string& line : keeping_notices(tree.plan()))
+          os::print_error(cat("gpu-sharding: ", line, "\n"));
         for (const std::string& line : fitting_notices(tree.plan(), tree.commonest_doubt()))
           os::print_error(cat("gpu-sharding: ", line, "\n"));
         if (values.has("--json")) {

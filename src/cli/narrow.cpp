@@ -33,7 +33,8 @@ int narrow_named_case(const FlagValues& values) {
 }  // namespace
 
 Verb narrow_verb() {
-  std::vector<Flag> flags = planning_flags();
+  std::vector<Flag> flags = planning_flags({"--test-level", "--shard", "--where", "--budget",
+                                            "--reuse", "--deselect-not-run", "--only-large-case"});
   flags.push_back({"--max-runs", "N", "Give up after so many runs (default 200)"});
   flags.push_back(
       {"case", "NAME", "A failing case's name, as ctest and 'merge' show it", Flag::Occurs::Once});

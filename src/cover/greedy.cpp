@@ -14,7 +14,8 @@ class RowBuilder {
         mender_(problem.paths, random),
         is_missing_(problem.is_wanted.begin(), problem.is_wanted.end()),
         backbone_(problem.backbone),
-        effort_for_row_(static_cast<size_t>(effort) / (4 * backbone_.size() + 1)) {
+        effort_(static_cast<size_t>(effort)),
+        expected_rows_(4 * backbone_.size() + 1) {
     for (uint32_t number = 0; number < is_missing_.size(); ++number) {
       if (is_missing_[number] != 0) missing_.push_back(number);
     }
@@ -29,8 +30,9 @@ class RowBuilder {
     });
   }
 
-  Assignment build() {
+  Assignment build(size_t rows_so_far) {
     constexpr size_t kWorkOfMerging = 400;  // Merging then takes a small part of the effort.
+    effort_for_row_ = effort_ / std::max(expected_rows_, 3 * rows_so_far);
     if (missing_.size() > 2 * missing_count_) {
       const auto is_covered = [&](uint32_t number) { return is_missing_[number] == 0; };
       missing_.erase(std::remove_if(missing_.begin(), missing_.end(), is_covered), missing_.end());
@@ -42,8 +44,11 @@ class RowBuilder {
     merge(first, row);
     const size_t tries = std::min({missing_count_, index_.tuples_in_row() * 4,
                                    std::max(effort_for_row_ / kWorkOfMerging, row.size())});
-    for (size_t tried = 0; tried < tries; ++tried)
+    for (size_t tried = 0, work = 0; tried < tries && (work < effort_for_row_ / 4 || tried < 8);
+         ++tried) {
       merge(index_.tuple(any_missing(missing_).value()), row);
+      work += static_cast<size_t>(mender_.take_work());
+    }
     if (tries < missing_count_) climb(row, first);
     return row;
   }
@@ -82,7 +87,7 @@ class RowBuilder {
       if (std::count(kept.columns.data(), kept.columns.data() + index_.strength(), column) != 0)
         continue;
       if (improve_cell(row, column)) idle = 0;
-      work += index_.tuples_in_cell() * gains_.size();
+      work += index_.tuples_in_cell() * gains_.size() + static_cast<size_t>(mender_.take_work());
     }
   }
 
@@ -122,7 +127,9 @@ class RowBuilder {
   // These two may also hold tuples that have been covered since.
   std::vector<uint32_t> missing_;
   std::vector<uint32_t> backbone_;
-  size_t effort_for_row_;
+  size_t effort_;
+  size_t expected_rows_;  ///< Tight rules can need far more, so it also grows with the rows so far.
+  size_t effort_for_row_ = 0;
   std::vector<uint8_t> pinned_;
   std::vector<uint32_t> gains_;
 };
@@ -134,7 +141,7 @@ size_t add_greedy_rows(const CoverProblem& problem, std::vector<Assignment>& row
   RowBuilder builder(problem, random, effort);
   for (const Assignment& row : rows) builder.count_in(row);
   while (builder.missing() > 0 && rows.size() < most)
-    builder.count_in(rows.emplace_back(builder.build()));
+    builder.count_in(rows.emplace_back(builder.build(rows.size())));
   return builder.missing();
 }
 

@@ -26,7 +26,7 @@ class TupleFinder {
 
   void step(const Nodes& from, size_t column, uint32_t first_value, uint32_t end_value, Nodes& to) {
     if ((work_ -= static_cast<int64_t>(from.size() * (end_value - first_value))) < 0)
-      throw TooTangled("it is too much work");
+      throw TooTangled();
     to.clear();
     ++steps_;
     for (const uint32_t node : from) {

@@ -27,9 +27,9 @@ std::vector<Strings> labels_of_unlisted(const Matrix& matrix, const Strings& lev
   return {gpus && parse_integer(gpus->text) == 0 ? on_host : own};
 }
 
-std::vector<Strings> labels_of_unfit_unlisted(const Plan& plan, const MatrixPlan& part) {
+std::vector<Strings> labels_of_unfit_unlisted(const MatrixPlan& part) {
   const Matrix& matrix = *part.matrix;
-  if (part.count_unlisted(lacks_device) == 0 || (plan.settings.where && !matrix.where)) return {};
+  if (part.count_unlisted(lacks_device) == 0 || part.are_unlisted_unwanted) return {};
   std::vector<Strings> lists(2, matrix.options.labels);
   for (const OptionChange& change : matrix.changes) {
     const Strings& added = change.options.labels;

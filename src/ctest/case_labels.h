@@ -15,7 +15,7 @@ std::vector<Strings> labels_of_unlisted(const Matrix& matrix, const Strings& lev
 
 /// Returns lists of own labels that speak for the cases which lack a device and are too many to
 /// list. There is no list if the part has no such case.
-std::vector<Strings> labels_of_unfit_unlisted(const Plan& plan, const MatrixPlan& part);
+std::vector<Strings> labels_of_unfit_unlisted(const MatrixPlan& part);
 
 /// Gives cases their labels. A million cases have only a few different lists of
 /// labels, so each list is made once.

@@ -73,8 +73,7 @@ class GuardMaker {
       }
     };
     for (const MatrixSelection& matrix : selection_.matrices) {
-      for (const Strings& own : labels_of_unfit_unlisted(*selection_.plan, *matrix.part))
-        add_labels(own);
+      for (const Strings& own : labels_of_unfit_unlisted(*matrix.part)) add_labels(own);
       for_each_case(
           *selection_.plan, *matrix.part, lacks_device,
           [&](const Case& current, const CasePlan&) { add_labels(own_labels_of(current)); });

@@ -76,7 +76,7 @@ Asked is_asked_for(const Guard& guard, const Selection& selection, Filters& filt
   }
   if (guard.kind != Guard::Kind::NoDevice) return Asked::No;
   for (const MatrixPlan& part : plan.matrices) {
-    const std::vector<Strings> own = labels_of_unfit_unlisted(plan, part);
+    const std::vector<Strings> own = labels_of_unfit_unlisted(part);
     if (!own.empty() && asks_for_unlisted(*part.matrix, own, selection, filters) != Asked::No)
       return Asked::Yes;
   }
@@ -99,7 +99,7 @@ std::vector<Guard> decoys_for(const Guard& guard, const Selection& selection) {
     add(cat(guard.name, "/", level), labels);
   }
   for (const MatrixPlan& part : selection.plan->matrices) {
-    if (!labels_of_unfit_unlisted(*selection.plan, part).empty()) throw Error(guard.message);
+    if (!labels_of_unfit_unlisted(part).empty()) throw Error(guard.message);
   }
   LabelGuesses lists;
   for_each_case_without_device(selection, lists, [&](const Case& current, const auto& labels) {

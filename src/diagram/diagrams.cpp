@@ -8,7 +8,7 @@
 namespace gpu_sharding {
 
 void Diagrams::spend(size_t steps) {
-  if ((work_ -= static_cast<int64_t>(steps)) < 0) throw TooTangled("it is too much work");
+  if ((work_ -= static_cast<int64_t>(steps)) < 0) throw TooTangled();
 }
 
 std::optional<Diagram> Diagrams::within(int64_t most, const std::function<Diagram()>& make) {

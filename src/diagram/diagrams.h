@@ -13,7 +13,7 @@ using Diagram = uint32_t;
 
 /// Diagrams have taken more work than they may.
 struct TooTangled : Error {
-  using Error::Error;
+  explicit TooTangled(Error error = Error("it is too much work")) : Error(std::move(error)) {}
 };
 
 /// A store of multi-valued decision diagrams. A diagram is a function from the values of some
@@ -40,6 +40,7 @@ class Diagrams {
   void resize(size_t variable, size_t size) { sizes_[variable] = static_cast<uint32_t>(size); }
 
   void spend(size_t steps);
+  void allow_more(size_t steps) { work_ += static_cast<int64_t>(steps); }
   /// Returns what `make` does, or nothing if that takes more than `most` steps.
   std::optional<Diagram> within(int64_t most, const std::function<Diagram()>& make);
 

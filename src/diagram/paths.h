@@ -45,6 +45,7 @@ class Paths {
     Assignment example;
   };
   std::vector<Ending> endings() const;
+  size_t count_endings() const { return leaves_.size(); }
 
  private:
   std::vector<uint32_t> sizes_;

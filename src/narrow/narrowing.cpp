@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "cover/tuple_index.h"
+#include "narrow/challenger.h"
 
 namespace gpu_sharding {
 namespace {
@@ -34,23 +34,34 @@ class Narrower {
     }
     do {
       find_faulty_axes();
-      terms_.clear();
+      condition_.terms.clear();
       for (const size_t column : faulty_) widen(column);
-    } while (learn_from(challenge()));
+      challenger_.try_inside();
+    } while (learn_from(misjudged(Finding::Passes)));
+    challenger_.try_outside();
     const auto outside = misjudged(Finding::Fails);
     const auto inside = misjudged(Finding::Passes);
     if (!outside && !inside) {
       // A flaky pass adds a term, which then mostly widens. So such conditions need more proof.
-      const bool is_plain = terms_.size() <= 2 && count_wide_terms() == 0;
+      const bool is_plain = condition_.terms.size() <= 2 && condition_.count_wide_terms() == 0;
       for (const Assignment& passed : proofs_) trials_.repeat(passed, is_plain ? 0 : kRepeats);
       trials_.repeat(start_, is_plain ? 1 : kRepeats);
-      return {Narrowing::Result::Narrowed, condition(), smallest(), {}, count_untried()};
+      return {
+          Narrowing::Result::Narrowed, condition(), smallest(), {}, challenger_.count_untried()};
     }
     for (const Assignment& passed : proofs_) trials_.repeat(passed, kRepeats);
     trials_.repeat(outside ? *outside : *inside, kRepeats);
     trials_.repeat(start_, kRepeats);
     if (inside) return {Narrowing::Result::SeveralCauses};
     return {Narrowing::Result::SeveralCauses, condition(), smallest(), outside};
+  }
+
+  Strings faulty_parameters() const {
+    Strings names;
+    for (const size_t column : faulty_) {
+      for (std::string& name : axes_[column].parameter_names()) names.push_back(std::move(name));
+    }
+    return names;
   }
 
  private:
@@ -95,7 +106,7 @@ class Narrower {
   // case, which has lost that cause. But a row that passes is also tried in the start, to find such
   // a cause.
   void widen(size_t column) {
-    NarrowedAxis::Findings& findings = findings_[column];
+    Findings& findings = findings_[column];
     findings[start_[column]] = Finding::Fails;
     // A pass of an earlier turn may have been due to an axis that was not yet known to be faulty.
     for (auto finding = findings.begin(); finding != findings.end();)
@@ -124,65 +135,7 @@ class Narrower {
     });
     if (passed != findings.end() && !has_passed_in_start) try_in(start_, passed->first);
     AxisTerm term = axes_[column].describe(findings);
-    if (!term.text.empty()) terms_.emplace(column, std::move(term));
-  }
-
-  bool allows(size_t column, uint32_t value) const {
-    const auto term = terms_.find(column);
-    return term == terms_.end() || term->second.rows[value];
-  }
-
-  size_t count_wide_terms() const {
-    size_t count = 0;
-    for (const auto& [column, term] : terms_)
-      count += std::count(term.rows.begin(), term.rows.end(), true) > 1 ? 1U : 0U;
-    return count;
-  }
-
-  bool holds_for(const Assignment& values) const {
-    return std::all_of(terms_.begin(), terms_.end(),
-                       [&](const auto& term) { return term.second.rows[values[term.first]]; });
-  }
-
-  /// Returns the cheapest case for which the condition holds.
-  Assignment cheapest(const Paths::Costs& cost) const {
-    return paths_
-        .cheapest([&](size_t column, uint32_t value) {
-          return allows(column, value) ? cost(column, value) : HUGE_VAL;
-        })
-        .value_or(start_);
-  }
-
-  /// Returns each column with each value that it has in some failure.
-  std::set<std::pair<size_t, uint32_t>> failed_values() const {
-    std::set<std::pair<size_t, uint32_t>> seen;
-    for (const auto& [values, finding] : trials_.results()) {
-      for (size_t column = 0;
-           finding != Finding::Passes && holds_for(values) && column < values.size(); ++column)
-        seen.emplace(column, values[column]);
-    }
-    return seen;
-  }
-
-  /// Runs the smallest case, and cases with the values that no failure has had. If several terms
-  /// have been widened, it mixes their values too. Returns the first that passes.
-  std::optional<Assignment> challenge() {
-    constexpr size_t kMostChallenges = 16;
-    constexpr size_t kMixtures = 6;
-    const size_t mixtures = count_wide_terms() > 1 ? kMixtures : 0;
-    Assignment values =
-        cheapest([&](size_t column, uint32_t value) { return axes_[column].rank_of(value); });
-    for (size_t done = 0; trials_.finding_for(values) != Finding::Passes; ++done) {
-      const auto seen = failed_values();
-      values = cheapest([&](size_t column, uint32_t value) {
-        return static_cast<double>(seen.count({column, value}) << 20U | random_.below(1000));
-      });
-      bool is_new = done < mixtures;
-      for (size_t column = 0; column < values.size(); ++column)
-        is_new = is_new || seen.count({column, values[column]}) == 0;
-      if (!is_new || done == kMostChallenges) return misjudged(Finding::Passes);
-    }
-    return values;
+    if (!term.text.empty()) condition_.terms.emplace(column, std::move(term));
   }
 
   /// Takes in a case that has passed although the condition holds for it. Says whether that has
@@ -202,14 +155,16 @@ class Narrower {
   /// Returns a case with this result of which the condition says the opposite.
   std::optional<Assignment> misjudged(Finding wanted) const {
     for (const auto& [values, finding] : trials_.results()) {
-      if (finding == wanted && holds_for(values) == (wanted == Finding::Passes)) return values;
+      if (finding == wanted && condition_.holds_for(values) == (wanted == Finding::Passes))
+        return values;
     }
     return std::nullopt;
   }
 
   std::string condition() const {
     std::map<size_t, std::string> declared;
-    for (const auto& [column, term] : terms_) declared[axes_[column].position()] = term.text;
+    for (const auto& [column, term] : condition_.terms)
+      declared[axes_[column].position()] = term.text;
     Strings texts;
     for (const auto& [position, text] : declared) texts.push_back(text);
     return texts.empty() ? "true" : join(texts, " and ");
@@ -221,23 +176,10 @@ class Narrower {
       size_t size = 0;
       for (size_t column = 0; column < values.size(); ++column)
         size += axes_[column].rank_of(values[column]);
-      if (finding == Finding::Fails && holds_for(values)) best = std::min(best, {size, values});
+      if (finding == Finding::Fails && condition_.holds_for(values))
+        best = std::min(best, {size, values});
     }
     return best.second;
-  }
-
-  size_t count_untried() const {
-    const auto seen = failed_values();
-    const TupleIndex index(paths_.sizes(), 1);
-    const std::vector<bool> occurs = occurring_tuples(paths_, index);
-    size_t count = 0;
-    for (uint32_t number = 0; number < index.size(); ++number) {
-      const Tuple cell = index.tuple(number);
-      if (occurs[number] && allows(cell.columns[0], cell.values[0]) &&
-          seen.count({cell.columns[0], cell.values[0]}) == 0)
-        ++count;
-    }
-    return count;
   }
 
   const Paths& paths_;
@@ -250,22 +192,25 @@ class Narrower {
   std::set<size_t> faulty_;
   std::vector<Assignment> proofs_;  ///< The passes that have shown axes to be faulty.
   std::set<std::pair<size_t, uint32_t>> doubted_;  ///< Rows of columns that widening must try.
-  std::map<size_t, NarrowedAxis::Findings> findings_;
-  std::map<size_t, AxisTerm> terms_;
+  std::map<size_t, Findings> findings_;
+  FailureCondition condition_;
+  Challenger challenger_{paths_, axes_, start_, condition_, trials_};
 };
 
 }  // namespace
 
 Narrowing narrow_failure(const Paths& paths, const std::vector<NarrowedAxis>& axes,
                          const Assignment& start, Trials& trials) {
+  Narrower narrower(paths, axes, start, trials);
   Narrowing found;
   try {
-    found = Narrower(paths, axes, start, trials).narrow();
+    found = narrower.narrow();
   } catch (const Trials::Flaky& flaky) {
     found = {Narrowing::Result::Flaky, {}, {}, flaky.unsteady};
   } catch (const Trials::OutOfRuns&) {
     found = {Narrowing::Result::Unfinished};
   }
+  if (found.result != Narrowing::Result::Flaky) found.parameters = narrower.faulty_parameters();
   found.runs = trials.runs();
   return found;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "narrow/term.h"
+#include "narrow/axis.h"
 #include "narrow/trials.h"
 
 namespace gpu_sharding {
@@ -23,7 +23,8 @@ struct Narrowing {
   std::optional<Assignment> smallest = {};
   /// The case that is flaky, or one that fails although the condition does not hold for it.
   std::optional<Assignment> other = {};
-  size_t untried_values = 0;  ///< The values that the condition allows, and that no failure had.
+  size_t untried_values = 0;  ///< The values of which the condition says more than the runs do.
+  Strings parameters = {};    ///< Those of the axes that were found to matter.
   size_t runs = 0;
 };
 

@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 #include "device/estimate.h"
+#include "plan/apply_rules.h"
+#include "plan/case_names.h"
 
 namespace gpu_sharding {
 namespace {
@@ -73,7 +75,36 @@ DeclaredCosts add_declared_costs(MatrixPlan& part, const Machine& machine,
   return found;
 }
 
+std::optional<double> timing_of(const CasePlan& planned, const Timings* timings) {
+  return timings == nullptr || planned.barred ? std::nullopt : timings->find(planned.name_hash);
+}
+
+/// The timed cases must have their declared costs.
+std::optional<double> timed_over_declared(const MatrixPlan& part, const Timings& timings) {
+  double timed = 0;
+  double declared = 0;
+  for (const CasePlan& planned : part.cases) {
+    if (const auto seconds = timing_of(planned, &timings)) {
+      timed += *seconds;
+      declared += planned.cost;
+    }
+  }
+  return declared > 0 ? std::optional(timed / declared) : std::nullopt;
+}
+
 }  // namespace
+
+std::optional<double> cost_scale_of(const Matrix& matrix, const Plan& plan) {
+  if (!plan.settings.timings) return std::nullopt;
+  CaseList cases(matrix);
+  const CaseNames names(matrix);
+  for (const std::string& name : plan.settings.timings->names_from(matrix.label + "/")) {
+    if (const auto rows = names.rows_of(name)) cases.add(*rows);
+  }
+  MatrixPlan part = apply_rules(std::move(cases).finish(), plan.machine, plan.settings);
+  add_declared_costs(part, plan.machine, [](const CasePlan& planned) { return !planned.barred; });
+  return timed_over_declared(part, *plan.settings.timings);
+}
 
 // This is a ratio estimator. The matrix's timed cases give the ratio of measured to declared
 // seconds, and that ratio scales the declared cost of each case without a timing. `COST` therefore
@@ -81,27 +112,16 @@ DeclaredCosts add_declared_costs(MatrixPlan& part, const Machine& machine,
 // seconds.
 std::optional<Error> estimate_costs(MatrixPlan& part, const Machine& machine,
                                     const Timings* timings, bool pools_too) {
-  const auto timing_of = [&](const CasePlan& planned) {
-    return timings == nullptr || planned.barred ? std::nullopt : timings->find(planned.name_hash);
-  };
   for (CasePlan& planned : part.cases) planned.cost = 1;
   const auto [has_costs, missing] = add_declared_costs(part, machine, [&](const CasePlan& planned) {
-    return planned.levels != 0 || (pools_too && planned.pools != 0) || timing_of(planned);
+    return planned.levels != 0 || (pools_too && planned.pools != 0) || timing_of(planned, timings);
   });
   if (timings == nullptr) return missing;
-
-  double timed = 0;
-  double declared = 0;
-  for (const CasePlan& planned : part.cases) {
-    if (const auto seconds = timing_of(planned)) {
-      timed += *seconds;
-      declared += planned.cost;
-    }
-  }
+  const auto measured = part.cost_scale ? part.cost_scale : timed_over_declared(part, *timings);
   // A matrix with neither timings nor a COST gets the median timing of all the other cases.
-  const double scale = declared > 0 ? timed / declared : has_costs ? 1 : timings->median();
+  const double scale = measured.value_or(has_costs ? 1 : timings->median());
   for (CasePlan& planned : part.cases)
-    planned.cost = as_cost(timing_of(planned).value_or(planned.cost * scale));
+    planned.cost = as_cost(timing_of(planned, timings).value_or(planned.cost * scale));
   return missing;
 }
 

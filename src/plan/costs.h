@@ -18,4 +18,8 @@ std::optional<Error> estimate_costs(MatrixPlan& part, const Machine& machine,
 /// Does so for the pools too, if a level of the matrix has a `BUDGET`.
 void estimate_costs_for_budgets(MatrixPlan& part, const Plan& plan);
 
+/// Returns how the timings of the matrix's cases compare with their declared costs, whether a plan
+/// lists those cases or not. Only the plan's machine and settings are used.
+std::optional<double> cost_scale_of(const Matrix& matrix, const Plan& plan);
+
 }  // namespace gpu_sharding

@@ -135,13 +135,11 @@ double Plan::case_count() const {
   return count;
 }
 
-void Plan::for_each_kind(const MatrixPlan& part,
-                         const std::function<void(const CasePlan&, double)>& visit) const {
-  for (const CasePlan& planned : part.cases) visit(planned, 1);
-  for (const Unlisted& kind : part.unlisted) {
+void MatrixPlan::for_each_kind(const std::function<void(const CasePlan&, double)>& visit) const {
+  for (const CasePlan& planned : cases) visit(planned, 1);
+  for (const Unlisted& kind : unlisted) {
     CasePlan planned = kind.plan;
-    if (lacks_device(planned) && settings.where && !part.matrix->where)
-      planned.barred = Skip::Where;
+    if (lacks_device(planned) && are_unlisted_unwanted) planned.barred = Skip::Where;
     if (kind.count > 0) visit(planned, kind.count);
   }
 }

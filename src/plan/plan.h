@@ -44,7 +44,13 @@ struct MatrixPlan {
   std::vector<Unlisted> unlisted = {};
   /// If diagrams have counted them, the pairs of values that each level could cover.
   std::optional<std::vector<size_t>> possible_pairs = {};
+  /// What `cost_scale_of` gives, if the set may lack cases that have timings.
+  std::optional<double> cost_scale = {};
+  /// `WHERE` holds for no unlisted case, so they need no device.
+  bool are_unlisted_unwanted = false;
 
+  /// Calls `visit(plan, count)` for each listed case, and for each kind of unlisted ones.
+  void for_each_kind(const std::function<void(const CasePlan&, double)>& visit) const;
   /// Counts all the unlisted cases, or those of which `wanted` is true.
   double count_unlisted(const std::function<bool(const CasePlan&)>& wanted = {}) const;
 };
@@ -61,9 +67,6 @@ struct Plan {
 
   /// Counts the unlisted cases too. Above 2^53, it is not exact.
   double case_count() const;
-  /// Calls `visit(plan, count)` for each listed case, and for each kind of unlisted ones.
-  void for_each_kind(const MatrixPlan& part,
-                     const std::function<void(const CasePlan&, double)>& visit) const;
 
   /// Devices that are only named or assumed need not be those on which the cases run.
   bool is_for_probed_devices() const {

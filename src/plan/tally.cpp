@@ -64,7 +64,7 @@ Tally tally_of(const Plan& plan) {
                            [](const CasePlan& planned) { return planned.serves_fixture; });
       });
   for (const MatrixPlan& part : plan.matrices) {
-    plan.for_each_kind(part, [&](const CasePlan& planned, double count) {
+    part.for_each_kind([&](const CasePlan& planned, double count) {
       tally.add(plan.skip_of(planned), count);
       if (planned.needs_device_fact) tally.needing_device_facts += count;
       if (all_fixtures || !planned.serves_fixture)

@@ -69,15 +69,14 @@ void add_example_of_each_variant(CaseList& cases, const Matrix& matrix) {
   try {
     if (std::any_of(all.begin(), all.end(),
                     [](const Template& text) { return text.any_field(is_case_value); }))
-      throw TooTangled("each case has its own");
+      throw TooTangled();
     add_example_of_each_text(cases, matrix, while_configuring(make_machine({}, {})), all,
                              kMostExamples);
-  } catch (TooTangled& error) {
+  } catch (const TooTangled& error) {
     if (error.excerpt) throw;
-    static_cast<Error&>(error) =
+    throw TooTangled(
         Error(variants.place, cat(matrix.name, " has too many variants to make a target for each"),
-              "name fewer parameters in PARAMS, and pass the others to the program when it runs");
-    throw;
+              "name fewer parameters in PARAMS, and pass the others to the program when it runs"));
   }
 }
 

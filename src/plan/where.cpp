@@ -1,6 +1,7 @@
 #include "plan/where.h"
 
 #include "declare/where.h"
+#include "plan/space/examples.h"
 
 namespace gpu_sharding {
 namespace {
@@ -36,6 +37,11 @@ void apply_where(Plan& plan, const Ties& ties) {
   if (!plan.settings.where) return;
   for (MatrixPlan& part : plan.matrices) {
     excuse_missing_devices(plan, part);
+    const auto& where = part.matrix->where;
+    part.are_unlisted_unwanted =
+        part.count_unlisted(lacks_device) > 0 &&
+        (!where ||
+         !(reads_device(*where) || may_hold_anywhere(*where, *part.matrix, plan.machine)));
     for_each_case(
         plan, part, [](const CasePlan& planned) { return planned.levels != 0; },
         [&](const Case& current, const CasePlan&) {

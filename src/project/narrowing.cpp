@@ -3,11 +3,13 @@
 #include "launch/case.h"
 #include "launch/foreground.h"
 #include "launch/free_devices.h"
+#include "os/files.h"
 #include "plan/apply_rules.h"
 #include "plan/jobs.h"
 #include "plan/space/classes.h"
 #include "plan/space/pruning.h"
 #include "plan/space/translator.h"
+#include "report/wording.h"
 
 namespace gpu_sharding {
 namespace {
@@ -73,7 +75,7 @@ class Neighbourhood {
 std::vector<NarrowedAxis> axes_of(const Space& space) {
   std::vector<NarrowedAxis> axes;
   for (const uint32_t axis : space.axes()) {
-    std::vector<NarrowedAxis::Quantity> parameters;
+    std::vector<AxisQuantity> parameters;
     for (const Parameter& parameter : space.matrix().parameters) {
       if (parameter.axis != axis) continue;
       parameters.push_back({parameter.name, {}});
@@ -85,8 +87,27 @@ std::vector<NarrowedAxis> axes_of(const Space& space) {
   return axes;
 }
 
-/// A case that is expected to fail is judged as any other, because its failure is what is sought.
+/// Returns the case's name, or if that would fill several lines, how it differs from the start.
+std::string short_name(const Case& current, const Case& start) {
+  constexpr size_t kLongestName = 150;
+  constexpr size_t kMostDifferences = 8;
+  if (current.name().size() <= kLongestName) return current.name();
+  Strings labels;
+  for (size_t axis = 0; axis < current.rows().size(); ++axis) {
+    if (current.row(axis) != start.row(axis))
+      labels.push_back(current.matrix().axes[axis].labels[current.row(axis)].substr(1));
+  }
+  return labels.empty() ? "your case"
+                        : "your case with " + join(shortened(labels, kMostDifferences), ", ");
+}
+
+/// A case whose program is not built says nothing about the fault, so it counts as skipped. One
+/// that is expected to fail is judged as any other, because its failure is what is sought.
 Outcome run_on_free_devices(Job job) {
+  if (const auto obstacle = why_variant_cannot_run(job)) return {Verdict::Skipped, *obstacle};
+  const std::string program = job.process_of(0).command[0];
+  if (contains(program, "/") && !os::is_executable(os::absolute_path(program, job.directory)))
+    return {Verdict::Skipped, cat(program, " cannot be started; is it built?")};
   const DeviceChoice choice = give_free_devices(job);
   job.xfail.reset();
   return run_unseen(std::move(job));
@@ -115,17 +136,15 @@ NarrowedCase narrow_case(PlannedTree& tree, const std::string& name, size_t most
   NarrowedCase narrowed{name, matrix.name};
   const auto run = [&, runs = size_t{0}](const Assignment& path) mutable {
     const auto set = one_combination(matrix, space.rows_of(path));
-    Job job = job_of_case(tree, Case(*set, plan.machine));
-    // A variant that is not built says nothing about the fault.
-    const auto obstacle = why_variant_cannot_run(job);
-    const Outcome outcome =
-        obstacle ? Outcome{Verdict::Skipped, *obstacle} : run_on_free_devices(std::move(job));
+    const Case current(*set, plan.machine);
+    Job job = job_of_case(tree, current);
+    const Outcome outcome = run_on_free_devices(std::move(job));
     const std::string note = outcome.note.substr(0, outcome.note.find('\n'));
     if (++runs == 1) narrowed.note = note;
     if (outcome.verdict == Verdict::Failed) narrowed.ways_of_failing.insert(note);
     if (outcome.verdict == Verdict::Skipped) ++narrowed.skipped_runs;
-    tell(printable(
-        cat("run ", runs, ": ", verdict_name(outcome.verdict), "  ", name_of(path), "\n")));
+    tell(printable(cat("run ", runs, ": ", verdict_name(outcome.verdict), "  ",
+                       short_name(current, start), "\n")));
     if (outcome.verdict == Verdict::Skipped) return Finding::Unknown;
     return outcome.verdict == Verdict::Failed ? Finding::Fails : Finding::Passes;
   };

@@ -151,6 +151,7 @@ class Registrar {
     if (!tree.plan().deselects()) tree.list(list_all_cases);
     if (run_.invocation.reruns_failed) prepare_rerun(tree);
     tell_all(notices(tree.plan()));
+    tell_all(keeping_notices(tree.plan()));
     tell_all(adoption_notices(tree.suite(), tree.manifest(), settings.levels));
     if (const auto& survey = tree.survey()) {
       run_.search_path = survey->search_path;

@@ -44,9 +44,8 @@ class MatrixReport {
     Json::Array json;
     for (const Plan& plan : plans_) {
       Tally tally;
-      plan.for_each_kind(plan.matrices[part_], [&](const CasePlan& planned, double count) {
-        tally.add(plan.skip_of(planned), count);
-      });
+      plan.matrices[part_].for_each_kind(
+          [&](const CasePlan& planned, double count) { tally.add(plan.skip_of(planned), count); });
       const std::string machine = plan.machine.name();
       json.emplace_back(Json::Object{{"machine", machine}, {"running", tally.running}});
       if (tally.running == 0) {

@@ -14,13 +14,15 @@ using Levels = std::map<std::string, LevelCases>;
 Levels saved_levels(const Json& list) {
   require_version(list, 1);
   const Json::Array& cases = list.at("cases").array();
-  const bool may_lack_picks = list.find("deselected") == nullptr || list.at("deselected").boolean();
-  if (may_lack_picks && list.at("collected").number() != static_cast<double>(cases.size()))
-    throw Error("it lacks some cases", "save it without --deselect-not-run or --only-large-case");
   Levels levels;
   for (const Json& entry : cases) {
     for (const std::string& level : entry.at("levels").strings())
       levels[level][entry.at("name").string()] = entry.at("cost").number();
+  }
+  for (const auto& [level, totals] : list.at("coverage").object()) {
+    if (static_cast<size_t>(totals.at("cases").integer()) != levels[level].size())
+      throw Error(cat("it lacks some cases of ", level),
+                  "save it without --deselect-not-run, or for all levels and shards");
   }
   return levels;
 }

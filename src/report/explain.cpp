@@ -43,7 +43,7 @@ std::string level_reason(const Plan& plan, const MatrixPlan& part, size_t level,
   for (const MatrixPlan& member : plan.matrices) {
     if (&member != &part && (!rule.group || member.matrix->levels[level].group != rule.group))
       continue;
-    plan.for_each_kind(member, [&](const CasePlan& planned, double count) {
+    member.for_each_kind([&](const CasePlan& planned, double count) {
       pool += (planned.pools >> level & 1U) * count;
       picked += (planned.pools & planned.levels) >> level & 1U;
     });

@@ -69,21 +69,20 @@ void write_list_json(const Plan& plan, const Sink& out) {
                                        {"seconds", seconds}});
   }
   std::string head =
-      Json(
-          Json::Object{{"version", 1},
-                       {"levels", plan.settings.levels},
-                       {"shards", plan.settings.sharding.count},
-                       {"machine", plan.machine.name()},
-                       {"seed", plan.settings.seed},
-                       {"round", plan.settings.round},
-                       {"plan", plan.fingerprint},
-                       {"coverage", coverage},
-                       {"collected", count_to_json(tally.cases)},
-                       {"valid", count_to_json(tally.valid())},
-                       {"counts_are_exact", is_exact(tally.cases)},
-                       {"selected", tally.running},
-                       {"skipped", count_to_json(tally.cases - static_cast<double>(tally.running))},
-                       {"deselected", list_deselects(plan.settings)}})
+      Json(Json::Object{
+               {"version", 1},
+               {"levels", plan.settings.levels},
+               {"shards", plan.settings.sharding.count},
+               {"machine", plan.machine.name()},
+               {"seed", plan.settings.seed},
+               {"round", plan.settings.round},
+               {"plan", plan.fingerprint},
+               {"coverage", coverage},
+               {"collected", count_to_json(tally.cases)},
+               {"valid", count_to_json(tally.valid())},
+               {"counts_are_exact", is_exact(tally.cases)},
+               {"selected", tally.running},
+               {"skipped", count_to_json(tally.cases - static_cast<double>(tally.running))}})
           .dump();
   head.pop_back();
   out(head + ", \"cases\": [");

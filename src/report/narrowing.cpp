@@ -16,6 +16,9 @@ Strings findings_of(const NarrowedCase& narrowed) {
   const std::string condition = found.condition.value_or("");
   const std::string smallest = "smallest: " + narrowed.smallest.value_or("");
   const std::string other = narrowed.other.value_or("");
+  const std::string mattering = found.parameters.empty()
+                                    ? "no parameter is known to matter"
+                                    : "these parameters matter: " + join(found.parameters, ", ");
   switch (found.result) {
     case Result::Narrowed:
       return {condition == "true" ? "every case that ran fails, whatever its values"
@@ -35,13 +38,13 @@ Strings findings_of(const NarrowedCase& narrowed) {
         return {
             "the failure has more than one cause, or one that relates several parameters, such as "
             "m * n > 4096",
-            "no condition on single parameters explains the runs"};
+            "no condition on single parameters explains the runs", mattering};
       return {"the failure has more than one cause, or one that relates several parameters",
               cat("cases fail where ", condition, ", but others fail too"), smallest,
               "for the next cause: " + narrow_command(other)};
     case Result::Unfinished: break;
   }
-  return {"the cause is not known yet", "allow more runs with --max-runs"};
+  return {"the cause is not known yet", mattering, "allow more runs with --max-runs"};
 }
 
 }  // namespace
@@ -61,8 +64,8 @@ std::string narrowing_text(const NarrowedCase& narrowed, Style style) {
                           ? ""
                           : cat(", of which ", with_commas(narrowed.skipped_runs), " were skipped"),
                       untried == 0 ? ""
-                                   : cat("; the condition allows ",
-                                         count_of(untried, "further value"), " that no run had")));
+                                   : cat("; the condition is inferred for ",
+                                         count_of(untried, "value"), " that it did not try")));
   return cat(style.strong(headline), "\n", printable(indented(lines, 4)));
 }
 
@@ -80,6 +83,7 @@ Json narrowing_json(const NarrowedCase& narrowed) {
                       {"runs", found.runs},
                       {"one_cause", is_narrowed ? Json() : Json(found.condition)},
                       {"other", narrowed.other},
+                      {"parameters", found.parameters},
                       {"untried_values", found.untried_values}};
 }
 

@@ -52,7 +52,7 @@ Strings empty_budgets(const Plan& plan) {
   for (const MatrixPlan& part : plan.matrices) {
     LevelSet pooled = 0;
     LevelSet taken = 0;
-    plan.for_each_kind(part, [&](const CasePlan& planned, double) {
+    part.for_each_kind([&](const CasePlan& planned, double) {
       pooled |= planned.pools;
       if (planned.cut) taken |= planned.pools;
       taken |= planned.levels;
@@ -62,8 +62,10 @@ Strings empty_budgets(const Plan& plan) {
       if (part.matrix->levels[level].group) taken |= level_bit(level);
     }
     for (const std::string& level : level_names(plan.settings.levels, pooled & ~taken))
-      lines.push_back(
-          cat(level, " runs no case of ", part.matrix->name, ", because none fits its BUDGET"));
+      lines.push_back(cat(level, " runs no case of ", part.matrix->name,
+                          part.count_unlisted() > 0
+                              ? ", because none that it looked at fits its BUDGET"
+                              : ", because none fits its BUDGET"));
   }
   return lines;
 }
@@ -125,6 +127,24 @@ Strings plan_notices(const Plan& plan) {
 }
 
 }  // namespace
+
+Strings keeping_notices(const Plan& plan) {
+  const Settings& settings = plan.settings;
+  if (!settings.kept) return {};
+  size_t count = 0;
+  for (const MatrixPlan& part : plan.matrices) {
+    for (const CasePlan& planned : part.cases) {
+      const auto is_kept_in = [&](const std::string& level) {
+        return settings.kept->has(level, planned.name_hash);
+      };
+      const Strings levels =
+          level_names(settings.levels, planned.cut ? ~LevelSet{0} : planned.levels);
+      count += std::any_of(levels.begin(), levels.end(), is_kept_in) ? 1U : 0U;
+    }
+  }
+  return {cat("keeping ", with_commas(count), " of the ",
+              count_of(settings.kept->names().size(), "pick"), " in GPU_SHARDING_KEEP")};
+}
 
 Strings summary_lines(const Plan& plan) {
   const auto adopts = [](const MatrixPlan& part) { return part.matrix->adopted.has_value(); };

@@ -19,4 +19,7 @@ Strings notices(const Plan& plan);
 /// why cases are not reused.
 Strings fitting_notices(const Plan& plan, const std::optional<std::string>& doubt);
 
+/// With `KEEP`, returns a line on how many of the saved picks are picked again.
+Strings keeping_notices(const Plan& plan);
+
 }  // namespace gpu_sharding

@@ -33,10 +33,17 @@ Timings::Timings(const NamedTimings& timings) {
   std::vector<double> all;
   for (const auto& [name, seconds] : timings) {
     sorted_.emplace_back(hash_text(name), seconds);
+    names_.push_back(name);
     all.push_back(seconds);
   }
   std::sort(sorted_.begin(), sorted_.end());
   if (!all.empty()) median_ = median_of(all);
+}
+
+Strings Timings::names_from(const std::string& start) const {
+  const auto first = std::lower_bound(names_.begin(), names_.end(), start);
+  return {first, std::find_if(first, names_.end(),
+                              [&](const std::string& name) { return !starts_with(name, start); })};
 }
 
 std::optional<double> Timings::find(uint64_t name_hash) const {

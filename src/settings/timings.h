@@ -21,6 +21,8 @@ class Timings {
 
   /// Returns the seconds of the case whose name has this `hash_text`, if it has a timing.
   std::optional<double> find(uint64_t name_hash) const;
+  /// Returns the names that start with this text.
+  Strings names_from(const std::string& start) const;
   /// Returns 1 if there are no timings.
   double median() const { return median_; }
   /// Returns a hash that is the same for the same timings, however their file is laid out.
@@ -28,6 +30,7 @@ class Timings {
 
  private:
   std::vector<std::pair<uint64_t, double>> sorted_;
+  Strings names_;  ///< They are sorted.
   double median_ = 1;
 };
 

@@ -93,7 +93,7 @@ def test_a_change_is_shown_in_cases_and_time(project):
 
 def test_a_saved_list_that_is_not_whole_is_refused(project):
     project.configure(BODY)
-    part = project.tool("list", "--json", "--deselect-not-run").stdout
+    part = project.tool("list", "--json", "--deselect-not-run", "--shard=1/2").stdout
     for text, message in ((part, "lacks some cases"), (part[:50], "not valid JSON")):
         project.tool("audit", "--against", project.write("l.json", text)).failed("l.json", message)
 

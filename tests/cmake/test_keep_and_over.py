@@ -57,6 +57,8 @@ def test_a_smaller_share_takes_only_kept_picks(project):
     project.configure(matrix("COUNT 10", 5))
     after = set(picks(project, keep=saved))
     assert len(after) == 10 and after < before
+    assert "keeping 10 of the 29 picks" in project.ctest("-N", keep=saved).ok().stderr
+    assert "removes 19 cases" in project.tool("audit", "--against", saved, keep=saved).ok().stdout
 
 
 def test_shards_with_other_kept_picks_do_not_merge(project):

@@ -100,3 +100,11 @@ def test_a_case_that_cannot_be_narrowed_is_refused(project):
     project.tool("narrow", "single").failed("only case")
     project.tool("narrow", "gemm/dtype=f9").failed("unknown case")
     project.tool("narrow", START, "--max-runs=0").failed("not a number of runs")
+
+
+def test_a_program_that_is_not_built_is_no_cause(project):
+    project.configure("""
+        gpu_sharding_add_matrix(m COMMAND ${CMAKE_BINARY_DIR}/missing {a})
+        gpu_sharding_param(m a VALUES 1 2)
+    """)
+    project.tool("narrow", "m/a=1").failed("nothing to narrow", "is it built?")

@@ -64,7 +64,7 @@ def test_hotspot_is_counted_covered_and_narrowed(tmp_path):
     [group] = project.merged()["patterns"]
     assert f"to find the cause: {group['narrow']}\n" in project.merge().failed().stdout
     narrowed = project.tool(*group["narrow"].split()[1:]).ok().stdout
-    assert "hotspot: cases fail where unroll == 7 and bsm == 3\n" in narrowed
+    assert "hotspot: cases fail where bx == 96 and tt == 7\n" in narrowed
 
 
 def test_each_share_is_constructed_under_the_rules_and_keeps_the_smaller_ones(project):
@@ -175,6 +175,40 @@ def test_cases_without_a_device_fail_any_run_that_may_ask_for_them(project, filt
     project.configure(wide("STRENGTH 2", rules=rules))
     project.ctest(*filters, "--output-on-failure", FAKE_NVIDIA="").failed("No usable device")
     project.ctest("-R", "^host", FAKE_NVIDIA="").ok()
+    project.ctest(where="matrix == 'host'", FAKE_NVIDIA="").ok()
+
+
+@pytest.mark.parametrize("axes", [9, 20])
+def test_timings_of_cases_that_are_not_picked_still_scale_the_costs(project, axes):
+    project.configure(wide("STRENGTH 2", "BUDGET 600", rules="", axes=axes, matrix="COST 1 COMMAND true"))
+    timed = [[case["name"], 60] for case in listing(project, "--deselect-not-run", level="L0")["cases"]]
+    timings = project.write("t.json", json.dumps({"version": 1, "seconds": timed}))
+    for _ in ("searched", "remembered"):
+        coverage = listing(project, "--deselect-not-run", timings=timings, round=1)["coverage"]
+        assert coverage["L0"]["seconds"] == 60 * coverage["L0"]["cases"]
+        assert (coverage["L1"]["cases"], coverage["L1"]["seconds"]) == (10, 600)
+
+
+def test_a_budget_finds_the_few_cases_that_fit(project):
+    cheap = " + ".join(f"p{i}" for i in range(3, 15))
+    project.configure(wide("BUDGET 50", matrix=f'COST "1 if {cheap} == 12 else 100" COMMAND true'))
+    assert len(picks(project)) == 50
+
+
+def test_per_can_have_thousands_of_parts(project):
+    project.configure(wide("COUNT 1 SAMPLER random PER p1 p2 p3 p4 p5 p6 p7 p8", axes=20, rules=""))
+    assert len({case[1:9] for case in picks(project)}) == 3**8
+
+
+def test_a_parameter_that_follows_the_device_is_never_covered_for_one_kind_alone(project):
+    rules = """
+        gpu_sharding_param(m cc AS "device.cc")
+        gpu_sharding_invalid(m WHEN "p0 == 3 and cc < 90")
+    """
+    mixed = {"FAKE_NVIDIA": nvidia(A100, H100)}
+    project.configure(wide("STRENGTH 1 OVER cc", rules=rules, axes=9), **mixed)
+    assert len(picks(project, **mixed)) == 2
+    project.declare(wide("STRENGTH 1 OVER cc", rules=rules)).cmake(**mixed).failed("several kinds")
 
 
 def test_few_valid_cases_among_many_combinations_work_as_a_small_matrix_does(project):
@@ -196,7 +230,7 @@ def test_a_list_of_every_case_has_the_plan_that_ctest_runs(project):
     whole, short = (listing(project, "--shard=all/3", *f) for f in ([], ["--deselect-not-run"]))
     assert len(whole["cases"]) == 3**9
     assert [case for case in whole["cases"] if case["selected"]] == short["cases"]
-    assert {key for key in whole if whole[key] != short[key]} == {"cases", "deselected"}
+    assert {key for key in whole if whole[key] != short[key]} == {"cases"}
 
 
 def test_the_search_is_remembered_and_a_damaged_memory_changes_nothing(project):

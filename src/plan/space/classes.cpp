@@ -234,16 +234,15 @@ Diagram Census::set(const Wanted& wanted) {
 void naming_if_tangled(const Matrix& matrix, const std::function<void()>& step) {
   try {
     step();
-  } catch (TooTangled& error) {
+  } catch (const TooTangled& error) {
     if (error.excerpt) throw;
-    static_cast<Error&>(error) = Error(
+    throw TooTangled(Error(
         error.place.call ? error.place : matrix.place,
         cat("the rules of ", matrix.name,
             " are too tangled to work out for all its cases at once, and those are too many to "
             "try"),
         "split the matrix, or give the combinations of the parameters that depend on each other as "
-        "the rows of one gpu_sharding_param()");
-    throw;
+        "the rows of one gpu_sharding_param()"));
   }
 }
 

@@ -5,23 +5,27 @@
 #include "base/number.h"
 #include "plan/apply_rules.h"
 #include "plan/costs.h"
+#include "plan/space/translator.h"
 
 namespace gpu_sharding {
 
-Constructor::Constructor(Census& census, size_t level, const Plan& plan, const Memory& memory)
+Constructor::Constructor(Census& census, size_t level, const Plan& plan, const Memory& memory,
+                         std::optional<double> cost_scale)
     : space_(census.space()),
       level_(level),
       rule_(space_.matrix().levels[level]),
       plan_(plan),
       memory_(memory),
+      cost_scale_(cost_scale),
       pool_(census.set([&](const CasePlan& own) { return (own.pools & level_bit(level)) != 0; })),
       concerned_(census.set(
           [&](const CasePlan& own) { return ((own.pools | own.levels) & level_bit(level)) != 0; })),
       by_per_(concerned_),
       factors_(space_, plan.machine, level, concerned_) {
-  for (const Template& parameter : rule_.per)
-    by_per_ =
-        refine(space_.diagrams(), by_per_, by_text(space_, plan.machine, parameter, concerned_));
+  for (const Template& parameter : rule_.per) {
+    by_parameter_.push_back(by_text(space_, plan.machine, parameter, concerned_));
+    by_per_ = refine(space_.diagrams(), by_per_, by_parameter_.back());
+  }
 }
 
 size_t Constructor::possible_pairs() {
@@ -29,11 +33,29 @@ size_t Constructor::possible_pairs() {
 }
 
 std::map<Diagram, Constructor::Part> Constructor::parts() {
+  constexpr size_t kMostParts = 100'000;
   Diagrams& diagrams = space_.diagrams();
-  const Diagram pooled = diagrams.only_in(pool_, by_per_);
+  const size_t count = space_.paths(diagrams.only_in(pool_, by_per_)).count_endings();
+  if (count > kMostParts) {
+    throw Error(cat("PER splits the pool into ", with_commas(count), " parts, and the limit is ",
+                    with_commas(kMostParts)),
+                "name fewer parameters in PER, and cover the others with STRENGTH");
+  }
+  // Each part takes some work, however simple the rules are.
+  diagrams.allow_more(count * space_.axes().size() * 300);
+  std::vector<Diagram> sets = {pool_};
+  for (const Diagram by_value : by_parameter_) {
+    for (const Diagram set : std::exchange(sets, {})) {
+      const Diagram own = diagrams.only_in(set, by_value);
+      for (const Paths::Ending& ending : space_.paths(own).endings())
+        sets.push_back(diagrams.where_is(own, ending.leaf));
+    }
+  }
   std::map<Diagram, Part> parts;
-  for (const Paths::Ending& ending : space_.paths(pooled).endings())
-    parts.emplace(ending.leaf, Part{diagrams.where_is(pooled, ending.leaf)});
+  for (const Diagram set : sets) {
+    const Rows example = space_.rows_of(space_.paths(set).endings().at(0).example);
+    parts.emplace(space_.leaf_at(by_per_, example), Part{set});
+  }
   return parts;
 }
 
@@ -125,10 +147,32 @@ double Constructor::seconds_of(const std::vector<Rows>& cases) const {
   CaseList list(space_.matrix());
   for (const Rows& rows : cases) list.add(rows);
   MatrixPlan part = apply_rules(std::move(list).finish(), plan_.machine, plan_.settings);
+  part.cost_scale = cost_scale_;
   estimate_costs_for_budgets(part, plan_);
   double seconds = 0;
   for (const CasePlan& planned : part.cases) seconds += planned.cost;
   return seconds;
+}
+
+/// Returns the cases of the set whose `COST` is at most so many seconds. If there are none, or that
+/// cannot be told, it returns the set.
+Diagram Constructor::cases_within(double seconds, Diagram set) {
+  constexpr int64_t kMostWork = 2'000'000;
+  const Matrix& matrix = space_.matrix();
+  const auto sets_cost = [](const OptionChange& change) { return change.options.cost != nullptr; };
+  if (!matrix.options.cost || std::any_of(matrix.changes.begin(), matrix.changes.end(), sets_cost))
+    return set;
+  Translator translator(space_, plan_.machine, 0);
+  const auto fits = [&](Diagram leaf) {
+    const bool is_number = leaf >= Translator::kFirstValue && translator.value_of(leaf).is_number();
+    const bool is_dear =
+        is_number && translator.value_of(leaf).number() * cost_scale_.value_or(1) > seconds;
+    return leaf == Diagrams::kNo || is_dear ? Diagrams::kNo : Diagrams::kYes;
+  };
+  Diagrams& diagrams = space_.diagrams();
+  const auto found = diagrams.within(
+      kMostWork, [&] { return diagrams.map(translator.values(*matrix.options.cost, set), fits); });
+  return found.value_or(Diagrams::kNo) == Diagrams::kNo ? set : found.value_or(set);
 }
 
 Constructor::Candidates Constructor::candidates(uint64_t seed) {
@@ -140,7 +184,10 @@ Constructor::Candidates Constructor::candidates(uint64_t seed) {
   Random random(seed);
   Candidates found;
   double expected = 0;
+  const Diagram affordable = cases_within(budget, pool_);
   for (auto& [leaf, part] : all) {
+    const Diagram fitting_set = space_.diagrams().only_in(part.set, affordable);
+    if (fitting_set != Diagrams::kNo) part.set = fitting_set;
     if (rule_.sampler == Sampler::Covering && count_pairs(factors_.points(part.set))) {
       const std::vector<Rows> pairs = cover(part, Strength{2}, 1 / shares, random);
       std::vector<Rows>& list = seconds_of(pairs) <= budget ? found.cover : found.others;

@@ -9,7 +9,8 @@ namespace gpu_sharding {
 class Constructor {
  public:
   /// It refers to its arguments. Only the plan's machine and settings are used.
-  Constructor(Census& census, size_t level, const Plan& plan, const Memory& memory);
+  Constructor(Census& census, size_t level, const Plan& plan, const Memory& memory,
+              std::optional<double> cost_scale);
 
   /// Returns the picks for a `STRENGTH` or a `COUNT`, as `Construction::pick` says.
   std::vector<Rows> pick(const std::vector<Rows>& given, const std::vector<Rows>& kept,
@@ -40,6 +41,7 @@ class Constructor {
   std::vector<Rows> cover(const Part& part, const Share& share, double effort_share,
                           Random& random);
   void fill(Part& part, double count, Random& random);
+  Diagram cases_within(double seconds, Diagram set);
   double seconds_of(const std::vector<Rows>& cases) const;
   void refuse_if_too_many(double count) const;
 
@@ -48,8 +50,10 @@ class Constructor {
   const LevelRule& rule_;
   const Plan& plan_;
   const Memory& memory_;
+  std::optional<double> cost_scale_;
   Diagram pool_;
-  Diagram concerned_;  ///< The pool, and the cases that the level takes anyway.
+  Diagram concerned_;                  ///< The pool, and the cases that the level takes anyway.
+  std::vector<Diagram> by_parameter_;  ///< There is one for each parameter of `PER`.
   Diagram by_per_;
   Factors factors_;
 };

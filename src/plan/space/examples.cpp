@@ -39,7 +39,7 @@ void add_example_of_each_text(CaseList& cases, const Matrix& matrix, const Machi
     }
   }
   const Paths paths = space.paths(classes);
-  if (paths.nodes_before(paths.columns()) > most) throw TooTangled("there are too many");
+  if (paths.count_endings() > most) throw TooTangled();
   for (const Paths::Ending& ending : paths.endings()) cases.add(space.rows_of(ending.example));
 }
 

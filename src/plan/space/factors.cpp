@@ -11,6 +11,13 @@ Diagram by_text(Space& space, const Machine& machine, const Template& text, Diag
   Translator translator(space, machine, 0);
   Diagram texts = care;
   for (const Expression* field : text.fields()) {
+    if (machine.groups.size() > 1 && reads_device(*field)) {
+      throw TooTangled(
+          field->error(field->root.span,
+                       "this depends on the device, and a matrix this large cannot be sampled by "
+                       "it on a machine with several kinds",
+                       "name another parameter, or plan for one kind with GPU_SHARDING_DEVICE"));
+    }
     const Diagram own = translator.texts(*field, care);
     for (const Diagram error : {Translator::kFails, Translator::kUnknown}) {
       for (const Paths::Ending& ending : space.paths(diagrams.where_is(own, error)).endings())

@@ -27,13 +27,11 @@ class PrunedPlanner {
         memory_(memory),
         census_(matrix, plan.machine, plan.settings) {
     part_ = {&matrix, CaseList(matrix).finish(), {}, census_.kinds()};
+    part_.cost_scale = cost_scale_of(matrix, plan);
   }
 
   MatrixPlan plan() {
-    ErrorCollector errors;
-    for (size_t level = 0; level < matrix_.levels.size(); ++level)
-      errors.attempt([&] { choose_way(level); });
-    errors.throw_if_any();
+    for (size_t level = 0; level < matrix_.levels.size(); ++level) choose_way(level);
     list_what_sampling_needs();
     construction_.pick = [&](size_t level, const auto& given, const auto& kept, uint64_t seed) {
       return constructor_of(level).pick(given, kept, seed);
@@ -46,7 +44,8 @@ class PrunedPlanner {
 
  private:
   Constructor& constructor_of(size_t level) {
-    return constructors_.try_emplace(level, census_, level, plan_, memory_).first->second;
+    return constructors_.try_emplace(level, census_, level, plan_, memory_, part_.cost_scale)
+        .first->second;
   }
 
   Error too_many(size_t level, const std::string& what, double count, std::string hint) const {
@@ -68,10 +67,15 @@ class PrunedPlanner {
     const double taken =
         census_.count([&](const CasePlan& own) { return (own.levels & bit) != 0; });
     if (taken > kMostCases) {
+      Strings unruled;
+      for (size_t other = level + 1; other < matrix_.levels.size(); ++other) {
+        if (!matrix_.levels[other].place.call) unruled.push_back(plan_.settings.levels[other]);
+      }
       throw too_many(level, " would take ", taken,
                      ratio != nullptr && ratio->is_one()
                          ? cat("give the level a share, as in ", call,
-                               " STRENGTH 2), or COUNT or BUDGET; with RATIO 0 it takes none")
+                               " STRENGTH 2), or COUNT or BUDGET; with RATIO 0 it takes none",
+                               unruled.empty() ? "" : ". Do the same for ", join(unruled, ", "))
                          : "INCLUDE marks add them, so make those narrower");
     }
     const double pool = census_.count([&](const CasePlan& own) { return (own.pools & bit) != 0; });

@@ -109,6 +109,7 @@ std::optional<MatrixPlan> recall_plan(const Matrix& matrix, const Plan& plan,
     part.cases[number].levels = levels[number];
   part.unlisted = std::move(unlisted);
   part.possible_pairs.emplace(pairs.begin(), pairs.end());
+  part.cost_scale = cost_scale_of(matrix, plan);
   estimate_costs_for_budgets(part, plan);  // A group's budget is still to be spent.
   return part;
 }

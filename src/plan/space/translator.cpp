@@ -386,14 +386,14 @@ Diagram Translator::texts(const Expression& field, Diagram care) {
 Diagram naming_if_tangled(const Expression& expression, const std::function<Diagram()>& step) {
   try {
     return step();
-  } catch (TooTangled& error) {
+  } catch (const TooTangled& error) {
     if (error.place.call) throw;
-    static_cast<Error&>(error) = expression.error(
+    throw TooTangled(expression.error(
         expression.root.span,
         "this is too tangled to work out for all cases at once, and they are too many to try",
-        "write several rules that each read few parameters, or give the combinations that are "
-        "valid as the rows of one gpu_sharding_param()");
-    throw;
+        "give its parameters fewer values, write several rules that each read few, or give the "
+        "combinations that are "
+        "valid as the rows of one gpu_sharding_param()"));
   }
 }
 

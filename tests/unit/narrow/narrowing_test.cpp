@@ -82,16 +82,21 @@ TEST(Narrowing, WidensValuesToSetsBoundsAndRemainders) {
       {"p0 % 8 != 0", [](auto& p) { return p[0] % 8 != 0; }},
       {"p0 % 2 == 0 and p2 != 0", [](auto& p) { return p[0] % 2 == 0 && p[2] != 0; }},
       {"p0 % 3 == 2", [](auto& p) { return p[0] % 3 == 2; }},
-      {"450 <= p0 <= 520", [](auto& p) { return p[0] >= 450 && p[0] <= 520; }},
+      {"p0 >= 450 and p0 <= 520", [](auto& p) { return p[0] >= 450 && p[0] <= 520; }},
       {"p0 == 500", [](auto& p) { return p[0] == 500; }},
       {"p1 in (0,3,4)", [](auto& p) { return p[1] == 0 || p[1] == 3 || p[1] == 4; }},
       {"p1 != 5", [](auto& p) { return p[1] != 5; }},
+      {"p0 >= 65 and p0 % 8 != 0", [](auto& p) { return p[0] > 64 && p[0] % 8 != 0; }},
+      {"p0 >= 68 and p0 % 4 == 0", [](auto& p) { return p[0] > 64 && p[0] % 4 == 0; }},
+      {"p0 % 64 != 0 and p2 == 1", [](auto& p) { return p[0] % 64 != 0 && p[2] == 1; }},
+      {"p0 <= 990 and p2 == 1", [](auto& p) { return p[0] <= 990 && p[2] == 1; }},
+      {"not is_pow2(p0)", [](auto& p) { return p[0] == 0 || (p[0] & (p[0] - 1)) != 0; }},
       {"true", [](auto&) { return true; }}};
   for (const auto& [condition, fault] : faults) {
     const Narrowing found = Grid({1000, 8, 3, 2}).narrow({500, 3, 1, 0}, fault);
     EXPECT_EQ(found.result, Result::Narrowed) << condition;
     EXPECT_EQ(found.condition, replace_all(condition, "p2 != 0", "p2 >= 1"));
-    EXPECT_LT(found.runs, 80U) << condition;
+    EXPECT_LT(found.runs, 100U) << condition;
   }
 }
 
@@ -128,6 +133,31 @@ TEST(Narrowing, NamesNoConditionForACauseThatRelatesParameters) {
   const Narrowing found =
       Grid({10, 10, 3}).narrow({6, 6, 0}, [](const Assignment& p) { return p[0] * p[1] >= 24; });
   EXPECT_EQ(found.result, Result::SeveralCauses);
+  const auto large_product = [](const Assignment& p) { return p[0] + p[1] > 4; };
+  EXPECT_EQ(Grid({4, 4, 3}).narrow({3, 2, 0}, large_product).result, Result::SeveralCauses);
+}
+
+TEST(Narrowing, TakesNoValueAsTriedThatOnlyASkippedCaseHad) {
+  const auto skipping_if = [](bool skips, bool fails) {
+    return skips ? std::nullopt : std::optional(fails);
+  };
+  const auto bounded = [&](const Assignment& p) {
+    return skipping_if(p[0] == 3, p[1] >= 1 && p[2] <= 2);
+  };
+  EXPECT_EQ(Grid({4, 4, 4}).narrow({0, 1, 0}, bounded).condition, "p1 >= 1 and p2 <= 2");
+  const Narrowing found = Grid({4, 4}).narrow(
+      {1, 1}, [&](const Assignment& p) { return skipping_if(p[0] != 1, p[1] == 1); });
+  EXPECT_EQ(found.condition, "p1 == 1");
+  EXPECT_EQ(found.untried_values, 3U);
+  const auto large = [&](const Assignment& p) { return skipping_if(p[1] == 0, p[0] >= 2); };
+  EXPECT_EQ(Grid({4, 3, 4}).narrow({2, 2, 1}, large).smallest, Assignment({2, 1, 0}));
+}
+
+TEST(Narrowing, GivesNoListOfValuesBeforeItHasTriedThemAll) {
+  const auto scattered = [](const Assignment& p) { return scramble(p[0]) % 2 == scramble(7) % 2; };
+  const Narrowing found = Grid({300, 2}).narrow({7, 0}, scattered);
+  EXPECT_EQ(found.result, Result::Unfinished);
+  EXPECT_THAT(found.parameters, ElementsAre("p0"));
 }
 
 TEST(Narrowing, NeverNamesAWrongCauseForAFlakyCase) {
@@ -170,7 +200,7 @@ TEST(NarrowedAxis, DescribesATablesRowsByTheirColumns) {
   const NarrowedAxis axis(0,
                           {{"a", words({"x", "x", "y", "y"})}, {"b", words({"u", "v", "u", "v"})}});
   const auto described = [&](const std::vector<uint32_t>& failing) {
-    NarrowedAxis::Findings findings;
+    Findings findings;
     for (uint32_t row = 0; row < 4; ++row)
       findings[row] = has(failing, row) ? Finding::Fails : Finding::Passes;
     return axis.describe(findings).text;
