@@ -112,9 +112,9 @@ def plan_anew(folder: Path, *flags: str) -> Planned:
     return Planned(done.stdout, user + system, kibibytes * 1024 / 1e6)
 
 
-def restart_ratio(folder: Path, baseline: Path) -> float:
+def restart_ratio(folder: Path, baseline: Path, settings: str = "") -> float:
     """The time of starting ctest again, over that of the baseline. The two take turns."""
-    start = 'exec ctest --test-dir "$0" -N 2>&1'
+    start = f'{settings} exec ctest --test-dir "$0" -N 2>&1'
     turns = [
         [seconds("sh", "-c", start, own / "build") for own in (folder, baseline)] for _ in range(6)
     ]
@@ -135,6 +135,10 @@ def standard_models(scratch: Path, baseline: Path, paths: list[Path], strength: 
         pict, best = facts[f"pict{strength}"], facts[f"best{strength}"]
         restarts.append((restart_ratio(folder, baseline), size))
         cost = f"{planned.cpu:5.2f} s {planned.megabytes:4.0f} MB, again {restarts[-1][0]:.2f}"
+        if restarts[-1][0] > 2:
+            cost += (
+                f"; {restart_ratio(folder, baseline, 'GPU_SHARDING_DESELECT=ON'):.2f} deselected"
+            )
         report(f"  {path.stem}: best known {best}, PICT {pict}", f"{size:5} {cost}")
         beaten += [path.stem] if pict and size > pict else []
         if not path.stem.startswith("u"):

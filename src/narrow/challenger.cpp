@@ -71,18 +71,23 @@ void Challenger::try_inside() {
   }
 }
 
+/// Returns the case nearest to the start that misses only this column's term. Its values for the
+/// wide terms are the smallest if `direction` is 1, and the largest if it is -1.
+std::optional<Assignment> Challenger::just_outside(size_t missed, double direction) const {
+  return paths_.cheapest([&](size_t column, uint32_t value) {
+    const double rank = axes_[column].rank_of(value);
+    if (condition_.allows(column, value) == (column == missed)) return HUGE_VAL;
+    if (column == missed) return std::abs(rank - axes_[column].rank_of(start_[column]));
+    if (condition_.is_wide(column)) return direction * rank;
+    return value == start_[column] ? 0.0 : 1.0;
+  });
+}
+
 void Challenger::try_outside() {
-  for (const auto& term : condition_.terms) {
-    const size_t missed = term.first;
-    if (condition_.count_wide_terms() == (condition_.is_wide(missed) ? 1 : 0)) continue;
+  for (const auto& [column, term] : condition_.terms) {
+    if (condition_.count_wide_terms() == (condition_.is_wide(column) ? 1 : 0)) continue;
     for (const double direction : {1, -1}) {
-      const auto values = paths_.cheapest([&](size_t column, uint32_t value) {
-        const double rank = axes_[column].rank_of(value);
-        if (condition_.allows(column, value) == (column == missed)) return HUGE_VAL;
-        if (column == missed) return std::abs(rank - axes_[column].rank_of(start_[column]));
-        return condition_.is_wide(column) ? direction * rank : value == start_[column] ? 0 : 1;
-      });
-      if (values) trials_.finding_for(*values);
+      if (const auto values = just_outside(column, direction)) trials_.finding_for(*values);
     }
   }
 }

@@ -29,6 +29,7 @@ class Challenger {
   using Cells = std::set<std::pair<size_t, uint32_t>>;
 
   Assignment cheapest(const Paths::Costs& cost) const;
+  std::optional<Assignment> just_outside(size_t missed, double direction) const;
   Cells values_seen(Finding finding) const;
   bool passes(const Assignment& values);
 

@@ -29,7 +29,8 @@ class Narrower {
     const Finding first = trials_.finding_for(start_);
     if (first == Finding::Unknown) return {Narrowing::Result::Skips};
     if (first == Finding::Passes) {
-      trials_.repeat(start_, kRepeats);
+      constexpr size_t kRepeatsOfPass = 7;  // A case that fails half the time then seldom hides it.
+      trials_.repeat(start_, kRepeatsOfPass);
       return {Narrowing::Result::Passes};
     }
     do {

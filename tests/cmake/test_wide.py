@@ -180,8 +180,12 @@ def test_cases_without_a_device_fail_any_run_that_may_ask_for_them(project, filt
 
 @pytest.mark.parametrize("axes", [9, 20])
 def test_timings_of_cases_that_are_not_picked_still_scale_the_costs(project, axes):
-    project.configure(wide("STRENGTH 2", "BUDGET 600", rules="", axes=axes, matrix="COST 1 COMMAND true"))
-    timed = [[case["name"], 60] for case in listing(project, "--deselect-not-run", level="L0")["cases"]]
+    project.configure(
+        wide("STRENGTH 2", "BUDGET 600", rules="", axes=axes, matrix="COST 1 COMMAND true")
+    )
+    timed = [
+        [case["name"], 60] for case in listing(project, "--deselect-not-run", level="L0")["cases"]
+    ]
     timings = project.write("t.json", json.dumps({"version": 1, "seconds": timed}))
     for _ in ("searched", "remembered"):
         coverage = listing(project, "--deselect-not-run", timings=timings, round=1)["coverage"]
