@@ -41,7 +41,8 @@ gpu_sharding_read_files(datasheets device/datasheets.json)
 configure_file(device/built_in.cpp.in built_in_datasheets.cpp @ONLY)
 list(APPEND sources_device "${CMAKE_CURRENT_BINARY_DIR}/built_in_datasheets.cpp")
 
-set(scripts data.js cases.js grid.js timeline.js page.js)
+set(scripts data.js widgets.js view.js search.js details.js cases.js grid.js timeline.js verdict.js
+            page.js)
 list(TRANSFORM scripts PREPEND report/page/)
 gpu_sharding_read_files(script ${scripts})
 gpu_sharding_read_files(style report/page/page.css)

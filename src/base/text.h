@@ -67,6 +67,9 @@ bool strip_prefix(std::string_view& text, std::string_view prefix);
 bool strip_suffix(std::string_view& text, std::string_view suffix);
 
 std::string_view trim(std::string_view text);
+inline std::string_view first_line(std::string_view text) {
+  return text.substr(0, text.find('\n'));
+}
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);

@@ -14,9 +14,9 @@ int dispatch(int argc, char** argv) {
   if (first == "guard") return guard_verb({argv + 2, argv + argc});
   if (first == "rank") return rank_verb({argv + 2, argv + argc});
   if (first == "say") return say_verb({argv + 2, argv + argc});
-  std::vector<Verb> verbs = {probe_verb(),   spec_verb(),     list_verb(),
-                             explain_verb(), run_case_verb(), narrow_verb(),
-                             audit_verb(),   submit_verb(),   merge_verb()};
+  std::vector<Verb> verbs = {probe_verb(),    spec_verb(),   list_verb(),  explain_verb(),
+                             run_case_verb(), narrow_verb(), audit_verb(), submit_verb(),
+                             merge_verb(),    history_verb()};
   for (Verb& verb : module_verbs()) verbs.push_back(std::move(verb));
   return run_verb(verbs, argc, argv);
 }

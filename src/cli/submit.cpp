@@ -52,6 +52,7 @@ Strings print_bad_shards(const JobArray& array, uint32_t shard_count) {
 }
 
 int submit_shards(const FlagValues& values) {
+  merge_options_from(values);  // A wrong flag must not show only when the jobs have run.
   const Submission submission({values.text("--shards"), values.find("--shard"),
                                values.find("--run"), values.find("--test-dir"),
                                overrides_from(values, {"--shard"}), values.text("--ctest"),

@@ -57,6 +57,7 @@ Verb narrow_verb();
 Verb audit_verb();
 Verb submit_verb();
 Verb merge_verb();
+Verb history_verb();
 /// Returns the verbs that only the CMake module and CTest's scripts call.
 std::vector<Verb> module_verbs();
 

@@ -1,11 +1,22 @@
 #include "ctest/roster.h"
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "plan/reasons.h"
 
 namespace gpu_sharding {
 namespace {
+
+size_t count_values(const Parameter& parameter) {
+  std::unordered_set<std::string> values;
+  for (const auto& cell : parameter.cells) values.insert(cell.value.source());
+  return values.size();
+}
+
+bool could_run(const CasePlan& planned) {
+  return !planned.barred || planned.barred == Skip::Large;
+}
 
 /// Builds a matrix of a roster, with only the rows that its cases have.
 class MatrixBuilder {
@@ -17,7 +28,7 @@ class MatrixBuilder {
     built_.is_adopted = matrix.adopted.has_value();
     built_.axes.resize(matrix.axes.size());
     for (const Parameter& parameter : matrix.parameters)
-      built_.parameters.push_back({parameter.name, parameter.axis, {}});
+      built_.parameters.push_back({parameter.name, parameter.axis, {}, count_values(parameter)});
   }
 
   void add(CaseNumber number, Roster::Placement placement) {
@@ -102,6 +113,7 @@ class RosterMaker {
     const MatrixPlan& part = *selected.part;
     MatrixBuilder matrix(part);
     Case current(*part.set, plan_.machine);
+    bool is_partial = part.count_unlisted(could_run) > 0;
     auto next_own = own.begin();
     auto next_expected = selected.expected.begin();
     for (CaseNumber number = 0; number < part.cases.size(); ++number) {
@@ -111,6 +123,7 @@ class RosterMaker {
           next_expected != selected.expected.end() && next_expected->number == number;
       if (is_own) ++next_own;
       if (is_expected) ++next_expected;
+      is_partial = is_partial || (!is_expected && could_run(planned));
       if (is_own || (is_expected && neighbours_.count(planned.shard) != 0)) {
         matrix.add(number, Roster::InShard{planned.shard, planned.serves_fixture});
       } else if (gives_reasons && !is_expected) {
@@ -118,6 +131,7 @@ class RosterMaker {
       }
     }
     Roster::Matrix built = matrix.take();
+    built.is_partial = is_partial;
     if (built.size() > 0) roster_.matrices.push_back(std::move(built));
   }
 
@@ -138,7 +152,8 @@ class RosterMaker {
     try {
       const Eligibility& eligibility = rules_.evaluate(current);
       const std::string reason =
-          barred_reason(current, eligibility, eligibility.barred.value_or(Decision()));
+          barred_reason(current, eligibility, eligibility.barred.value_or(Decision())) +
+          more_on_barred(eligibility, plan_.machine);
       if (reasons_.size() < kMostReasons || reasons_.count(reason) != 0) return because(reason);
     } catch (const Error&) {
       // A reason that cannot be worded must not stop the run.

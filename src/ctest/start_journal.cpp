@@ -80,13 +80,6 @@ std::string build_name_of(const Manifest& manifest, const Settings& settings, co
   return run.checks_memory ? cat(name, name.empty() ? "" : " ", "memcheck") : name;
 }
 
-Strings device_kinds_of(const Machine& machine) {
-  if (machine.basis == Machine::Basis::Assumed) return {machine.name()};
-  std::set<std::string> kinds;
-  for (const Device& device : machine.devices) kinds.insert(device.name.value_or(device.arch));
-  return {kinds.begin(), kinds.end()};
-}
-
 std::string selection_digest(const Selection& selection, const Manifest& manifest,
                              const Invocation& invocation) {
   // A sum does not depend on the order in which a program has listed the cases.
@@ -171,6 +164,7 @@ JournalHeader identity_of_start(const Settings& settings, const Manifest& manife
   if (is_by_hand || settings.retry) start.purpose = JournalHeader::Purpose::RerunShards;
   if (!is_by_hand) start.retry = settings.retry;
   start.build_name = build_name_of(manifest, settings, run);
+  start.checks_memory = run.checks_memory;
   start.shard_count = settings.sharding.count;
   start.shards = settings.sharding.own();
   start.directory = directory_within(manifest, run);
@@ -199,7 +193,7 @@ StartJournal::StartJournal(const Settings& settings, const Manifest& manifest, c
 
 JournalHeader StartJournal::header_for(const Plan& plan, const Manifest& manifest) const {
   JournalHeader start = header_;
-  start.device_kinds = device_kinds_of(plan.machine);
+  start.device_kinds = plan.machine.kinds();
   start.plan = plan.fingerprint;
   start.other_inputs = plan_inputs_of(plan, manifest);
   start.wrapper = shell_line(plan.settings.wrapper);

@@ -24,7 +24,8 @@ const Strings& ctest_properties() {
 
 std::optional<std::string> safe_replacement(const std::string& property) {
   if (property == "PASS_REGULAR_EXPRESSION") return "use PASS_MATCH, which needs exit code 0 too.";
-  if (property == "SKIP_REGULAR_EXPRESSION") return "have the program exit with SKIP_RETURN_CODE.";
+  if (property == "SKIP_REGULAR_EXPRESSION")
+    return "use SKIP_MATCH, or have the program exit with SKIP_RETURN_CODE.";
   if (property == "WILL_FAIL") return "use gpu_sharding_xfail(), with STRICT if it must fail.";
   if (property == "DISABLED") return "use gpu_sharding_mark(<matrix> WHEN true SKIP <reason>).";
   return std::nullopt;

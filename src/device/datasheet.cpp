@@ -1,5 +1,7 @@
 #include "device/datasheet.h"
 
+#include <set>
+
 #include "base/error.h"
 #include "base/stored.h"
 #include "base/suggest.h"
@@ -106,6 +108,16 @@ const Datasheet& require_datasheet(const Datasheets& sheets, std::string_view na
       cat("unknown device ", quote(name)),
       cat(guess ? cat("did you mean ", quote(*guess), "? ") : "",
           "'gpu-sharding spec' lists the devices, and GPU_SHARDING_DATASHEETS adds others"));
+}
+
+Strings short_names(const Strings& models) {
+  static const Datasheets sheets = built_in_datasheets();
+  std::set<std::string> names;
+  for (const std::string& model : models) {
+    const Datasheet* sheet = find_datasheet(sheets, model);
+    names.insert(sheet == nullptr || sheet->aliases.empty() ? model : sheet->aliases[0]);
+  }
+  return {names.begin(), names.end()};
 }
 
 Datasheet at_clocks(Datasheet sheet, std::optional<double> clock_hz,

@@ -35,6 +35,10 @@ const Datasheet* find_datasheet(const Datasheets& sheets, std::string_view name)
 /// Does the same, but throws with a suggestion if there is none.
 const Datasheet& require_datasheet(const Datasheets& sheets, std::string_view name);
 
+/// Returns the short name of each of these models once, in order: `H100` for `NVIDIA H100 80GB
+/// HBM3`. A model without a built-in datasheet keeps its name.
+Strings short_names(const Strings& models);
+
 /// Returns the datasheet with its rates scaled by the core clock, and its bandwidth by the memory
 /// clock. Where the nominal or the measured clock is unknown, the figure stays as published.
 Datasheet at_clocks(Datasheet sheet, std::optional<double> clock_hz,

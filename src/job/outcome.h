@@ -32,8 +32,11 @@ struct Outcome {
   Verdict verdict = Verdict::Failed;
   std::string note = {};  ///< The reason, as the test prints it. A plain pass has none.
   std::optional<double> seconds = {};
-  /// The head and the tail of what the case printed. Only a failure keeps them.
+  /// The head and the tail of what the case printed. See `keeps_output`.
   Boxed<std::string> output = {};
+
+  /// Says whether a reader would look at the output for the cause of this verdict.
+  bool keeps_output() const { return verdict == Verdict::Failed || verdict == Verdict::Skipped; }
 };
 
 }  // namespace gpu_sharding

@@ -96,6 +96,7 @@ std::string header_to_line(const JournalHeader& header) {
        {"programs", header.programs},
        {"present_programs", programs_to_json(header.present_programs)},
        {"wrapper", header.wrapper},
+       {"memcheck", header.checks_memory},
        {"filters_known", !header.is_open},
        {"repeats", header.repeats},
        {"alarms", header.alarms}},
@@ -143,6 +144,7 @@ JournalHeader header_from_line(std::string_view line) {
   if (const Json* retry = json.find("retry")) header.retry = retry->integer();
   header.build_name = json.at("lane").at("build").string();
   header.device_kinds = json.at("lane").at("devices").strings();
+  if (const Json* memcheck = json.find("memcheck")) header.checks_memory = memcheck->boolean();
   header.is_open = !header.filters;
   header.present_programs = programs_from_json(json.find("present_programs"));
   return header;

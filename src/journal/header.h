@@ -56,8 +56,9 @@ struct JournalHeader {
   /// For `--rerun-failed`, the identities that the programs of the run have by now.
   Programs present_programs;
   std::string wrapper;
-  bool repeats = false;  ///< Whether CTest may run a test more than once.
-  Strings alarms;        ///< Why cases that were asked for cannot run.
+  bool checks_memory = false;  ///< It is a start of `ctest -T memcheck`.
+  bool repeats = false;        ///< Whether CTest may run a test more than once.
+  Strings alarms;              ///< Why cases that were asked for cannot run.
 
   /// Returns all that the selection was made from, to say why two differ.
   std::map<std::string, std::string> inputs() const;

@@ -167,9 +167,15 @@ std::shared_ptr<const Roster> JournalReader::roster_from(std::string_view line,
 
 void JournalReader::limit_output(Attempt& attempt, const std::string& path, size_t line) {
   constexpr size_t kMostKeptOutput = size_t{32} << 20U;
+  constexpr size_t kLongestFirstLine = 160;
   auto& output = attempt.outcome.output;
-  if (!output || (kept_output_ += output->size()) <= kMostKeptOutput) return;
-  output = cat("[a report holds 32 MiB of output; this case's is in ", path, ":", line, "]");
+  if (!output) return;
+  if (attempt.outcome.verdict != Verdict::Failed) {
+    if ((kept_of_skips_ += output->size()) > kMostKeptOutput / 8) output = {};
+  } else if ((kept_output_ += output->size()) > kMostKeptOutput) {
+    output = cat(first_line(trim(*output)).substr(0, kLongestFirstLine),
+                 "\n[a report holds 32 MiB of output; the rest is in ", path, ":", line, "]");
+  }
 }
 
 Journal JournalReader::read(const JournalFile& file, const LineSource& lines) {

@@ -87,6 +87,7 @@ class JournalReader {
   /// In version 1, every shard has the whole run's roster.
   std::map<std::string, std::shared_ptr<const Roster>> rosters_;
   size_t kept_output_ = 0;
+  size_t kept_of_skips_ = 0;  ///< Skips have their own limit, so that they push out no failure.
   Keys keys_;
 };
 

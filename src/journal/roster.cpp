@@ -1,6 +1,7 @@
 #include "journal/roster.h"
 
 #include <charconv>
+#include <set>
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -65,9 +66,12 @@ class RosterReader {
     for (const Json& axis : json.at("axes").array()) matrix.axes.push_back({axis.strings()});
     for (const Json& parameter : json.at("parameters").array()) {
       const size_t axis = number_below(parameter.at("axis"), matrix.axes.size());
-      matrix.parameters.push_back(
-          {parameter.at("name").string(), axis, parameter.at("values").strings()});
-      require_fit(matrix.parameters.back().values.size() == matrix.axes[axis].labels.size());
+      Roster::Parameter own{parameter.at("name").string(), axis, parameter.at("values").strings()};
+      require_fit(own.values.size() == matrix.axes[axis].labels.size());
+      if (const Json* declared = parameter.find("declared"))
+        own.declared = number_below(*declared, UINT32_MAX);
+      if (version_ == 1) own.declared = std::set(own.values.begin(), own.values.end()).size();
+      matrix.parameters.push_back(std::move(own));
     }
     if (version_ == 1) {
       read_stretches(matrix, json.at("fates").array());
@@ -100,6 +104,7 @@ class RosterReader {
       matrix.placements.push_back(placement_from(take_number(numbers)));
     }
     matrix.is_adopted = json.find("adopted") != nullptr;
+    matrix.is_partial = json.find("partial") != nullptr;
     const Json* fixtures = json.find("fixtures");
     for (const Json& index : fixtures == nullptr ? Json::Array() : fixtures->array()) {
       auto* planned =
@@ -121,6 +126,7 @@ class RosterReader {
     std::vector<uint32_t> rows(matrix.axes.size());
     for (size_t at = 0; at + 1 < numbers.size(); at += 2) {
       const Roster::Placement placement = placement_from(numbers[at + 1]);
+      matrix.is_partial = matrix.is_partial || std::holds_alternative<Roster::LeftOut>(placement);
       for (size_t left = number_below(numbers[at], combinations - matrix.size() + 1); left > 0;
            --left) {
         matrix.add_case(rows, placement);
@@ -164,11 +170,14 @@ std::string matrix_text(const Roster::Matrix& matrix) {
     positions.emplace_back(Json::Array(axis.positions.begin(), axis.positions.end()));
   }
   Json::Array parameters;
-  for (const auto& [name, axis, values] : matrix.parameters)
-    parameters.emplace_back(Json::Object{{"name", name}, {"axis", axis}, {"values", values}});
+  for (const auto& [name, axis, values, declared] : matrix.parameters) {
+    parameters.emplace_back(
+        Json::Object{{"name", name}, {"axis", axis}, {"values", values}, {"declared", declared}});
+  }
   Json::Object json = {
       {"name", matrix.name}, {"label", matrix.label}, {"fixture", matrix.is_fixture}};
   if (matrix.is_adopted) json.emplace_back("adopted", true);
+  if (matrix.is_partial) json.emplace_back("partial", true);
   Json::Array fixtures;
   matrix.for_each_planned([&](size_t index, uint32_t) {
     if (!matrix.is_fixture && matrix.serves_fixture(index)) fixtures.emplace_back(index);

@@ -29,6 +29,8 @@ struct Roster {
     std::string name;
     size_t axis = 0;
     Strings values;  ///< Its value in each row of the axis, as an expression.
+    /// How many different values it was declared with, or 0 if that was not recorded.
+    size_t declared = 0;
   };
 
   struct Matrix {
@@ -40,6 +42,7 @@ struct Roster {
     std::vector<uint32_t> rows = {};         ///< For each case in turn, its row on each axis.
     std::vector<Placement> placements = {};  ///< There is one for each case.
     bool is_adopted = false;
+    bool is_partial = false;  ///< The run leaves out some case that the machine could run.
 
     size_t size() const { return placements.size(); }
     size_t row_of(size_t index, size_t axis) const { return rows[index * axes.size() + axis]; }

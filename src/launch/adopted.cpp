@@ -52,7 +52,7 @@ StockRun run_as_ctest_would(const Job& job, const CheckerLogs* logs, const Sink&
 
   Outcome outcome = judge.judge(ending);
   outcome.seconds = os::monotonic_seconds() - began;
-  if (outcome.verdict == Verdict::Failed) outcome.output = excerpt.text();
+  if (outcome.keeps_output()) outcome.output = excerpt.text();
   return {ending, std::move(outcome)};
 }
 

@@ -227,9 +227,9 @@ class BatchRunner {
     Outcome outcome = judge_.outcome(id, log, ending, output.found);
     const Outcome* reported = log.outcome_of(id);
     if (reported != nullptr) outcome.seconds = reported->seconds;
-    if (outcome.verdict != Verdict::Failed) return outcome;
-    outcome.output = output.excerpt;
-    if (log.is_running(id)) outcome.note += log.hint_for(ending);
+    if (outcome.keeps_output()) outcome.output = output.excerpt;
+    if (outcome.verdict == Verdict::Failed && log.is_running(id))
+      outcome.note += log.hint_for(ending);
     return outcome;
   }
 

@@ -167,7 +167,7 @@ class Launcher {
          [](SharedProcess) {}});
     if (const auto overruled = overruled_by_ctest(outcome.verdict, outcome.note))
       outcome = {Verdict::Failed, overruled->note, outcome.seconds};
-    if (outcome.verdict == Verdict::Failed) outcome.output = excerpt.text();
+    if (outcome.keeps_output()) outcome.output = excerpt.text();
     print_(add(0, jobs[0], std::move(outcome), folders[0]));
   }
 

@@ -10,6 +10,14 @@
 namespace gpu_sharding {
 namespace {
 
+/// A whole suite may skip itself, so a skip keeps only the end of its output, which says why.
+Boxed<std::string> brief_output(const Outcome& outcome) {
+  constexpr size_t kMostOfASkip = 1024;
+  if (!outcome.output || outcome.output->empty()) return {};
+  const std::string& whole = *outcome.output;
+  return whole.size() <= kMostOfASkip ? whole : "[...]" + whole.substr(whole.size() - kMostOfASkip);
+}
+
 double to_tenths_of_milliseconds(double seconds) {
   return std::round(seconds * 1e4) / 1e4;
 }
@@ -88,6 +96,7 @@ void Recorder::add(const BatchMember& member, Outcome outcome, Boxed<Evidence> e
   }
   if (auto& seconds = outcome.seconds) seconds = to_tenths_of_milliseconds(*seconds);
   if (outcome.verdict == Verdict::Failed) outcome.output = outcome.output.value_or("");
+  if (outcome.verdict == Verdict::Skipped) outcome.output = brief_output(outcome);
   attempt.evidence = std::move(evidence);
   attempt.key = record.key;
   attempt.process = process_;

@@ -60,7 +60,7 @@ class SequenceRunner {
       excerpt.add(piece);
     });
     outcome.seconds = os::monotonic_seconds() - began;
-    if (outcome.verdict == Verdict::Failed) outcome.output = excerpt.text();
+    if (outcome.keeps_output()) outcome.output = excerpt.text();
     report(std::move(outcome));
   }
 

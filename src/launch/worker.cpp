@@ -119,9 +119,8 @@ Outcome Worker::run(const Job& job, const Sink& print) {
     outcome = failure(os::describe(ending));
   }
   outcome.seconds = seconds;
-  if (outcome.verdict != Verdict::Failed) return outcome;
-  state_ = code ? State::HasFailed : State::Broken;
-  outcome.output = excerpt.text();
+  if (outcome.keeps_output()) outcome.output = excerpt.text();
+  if (outcome.verdict == Verdict::Failed) state_ = code ? State::HasFailed : State::Broken;
   return outcome;
 }
 

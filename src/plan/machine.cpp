@@ -1,5 +1,7 @@
 #include "plan/machine.h"
 
+#include <set>
+
 #include "base/error.h"
 
 namespace gpu_sharding {
@@ -76,6 +78,13 @@ bool Machine::has_lost_a_vendor() const {
 std::string Machine::name() const {
   if (basis != Basis::Assumed) return description();
   return "capability " + (exact_spelling ? exact_spelling->text() : devices[0].arch);
+}
+
+Strings Machine::kinds() const {
+  if (basis == Basis::Assumed) return {name()};
+  std::set<std::string> names;
+  for (const Device& device : devices) names.insert(device.name.value_or(device.arch));
+  return {names.begin(), names.end()};
 }
 
 std::string Machine::description() const {

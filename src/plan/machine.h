@@ -46,6 +46,8 @@ struct Machine {
   std::string description() const;
   /// Does the same, but returns text such as `capability 90` for an assumed machine.
   std::string name() const;
+  /// Returns the name of each model of device once, in order.
+  Strings kinds() const;
 };
 
 /// Applies `RUNTIME_SM` and `TARGET_CC` to what was found, and leaves out prohibited devices.

@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include "base/hash.h"
+#include "device/datasheet.h"
 #include "plan/apply_rules.h"
 #include "plan/budget.h"
 #include "plan/costs.h"
@@ -161,6 +162,10 @@ bool Plan::deselects() const {
 }
 
 Plan make_plan(const Suite& suite, Machine machine, Settings settings, const Memory& memory) {
+  if (settings.all_timings) {
+    settings.timings =
+        std::make_shared<Timings>(timings_for(*settings.all_timings, short_names(machine.kinds())));
+  }
   Plan plan{std::move(settings), std::move(machine), {}};
   const std::vector<bool> is_sampled = add_matrices(plan, suite, memory);
   const TiedTests ties = find_ties(plan);

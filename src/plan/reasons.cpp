@@ -17,6 +17,19 @@ std::string barred_reason(const Case& current, const Eligibility& eligibility,
   }
 }
 
+std::string more_on_barred(const Eligibility& eligibility, const Machine& machine) {
+  const Rule rule = eligibility.barred.value_or(Decision()).rule;
+  if (rule == Rule::Large) return "; GPU_SHARDING_LARGE=include runs it";
+  if (rule != Rule::Arch || eligibility.archs.empty()) return "";
+  Strings lists;
+  for (const ArchList* list : eligibility.archs) {
+    Strings archs;
+    for (const Arch& arch : list->archs) archs.push_back(arch.text());
+    lists.push_back(join(archs, " or "));
+  }
+  return cat(": it needs ", join(lists, ", and also "), "; the machine has ", machine.name());
+}
+
 std::string outside_level_reason(const Settings& settings) {
   return settings.level ? "non-" + settings.levels[*settings.level] : "in no level";
 }

@@ -44,7 +44,7 @@ void require_own_cases(const Lane& lane) {
     refuse(count_of(missing.size(), "case") + " did not run", missing,
            "--stop-time passed, a fixture failed, or CTest could not start them, as with a "
            "resource spec that lacks gpus with 100 slots");
-  for (const auto& [check, message, items, hint] : lane.failed_checks) {
+  for (const auto& [check, message, items, hint, details] : lane.failed_checks) {
     if (has(std::array{Check::Damaged, Check::Failed, Check::Fault, Check::BadDevice}, check))
       refuse(message, items, hint);
   }

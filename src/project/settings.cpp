@@ -119,7 +119,8 @@ Settings gather_planning_settings(const Manifest& manifest, const Overrides& ove
   };
   read("TIMINGS", settings.timings_file, "'gpu-sharding merge --timings' writes this file",
        [&](const std::string& path) {
-         settings.timings = std::make_shared<Timings>(timings_from_text(os::read_user_file(path)));
+         settings.all_timings =
+             std::make_shared<TimingsByKind>(timings_from_text(os::read_user_file(path)));
        });
   read("KEEP", settings.keep_file, "'gpu-sharding list --json' prints this file",
        [&](const std::string& path) {

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/unicode.h"
 #include "report/mishaps.h"
+#include "report/wording.h"
 
 namespace gpu_sharding {
 namespace {
@@ -60,7 +61,7 @@ struct JunitSuite {
 };
 
 std::string properties_of(const MergedCase& entry) {
-  const auto property = [](const char* name, const std::string& value) {
+  const auto property = [](std::string_view name, const std::string& value) {
     return cat("<property", attribute("name", name), attribute("value", value), "/>");
   };
   std::string text = entry.planned ? property("shard", cat(entry.planned->shard + 1)) : "";
@@ -68,33 +69,34 @@ std::string properties_of(const MergedCase& entry) {
     text += property("device", attempt->device().value_or(""));
   if (entry.history.is_flaky()) text += property("flaky", "true");
   if (entry.history.is_reused()) text += property("reused", "true");
+  if (entry.change != Change::None) text += property(change_name(entry.change), "true");
   for (const std::string& verdict : entry.earlier_verdicts())
     text += property("rerun_after", verdict);
   return text.empty() ? "" : cat("<properties>", text, "</properties>");
 }
 
 std::string failure_text(const Attempt& attempt) {
-  return cat(attempt.outcome.output.value_or(""),
+  return cat(without_colours(attempt.outcome.output.value_or("")),
              "\nTo reproduce: ", attempt.command().value_or(""),
              attempt.folder() ? "\nIts folder: " : "", attempt.folder().value_or(""));
 }
 
-void add_case(JunitSuite& suite, const std::string& suite_name, const MergedCase& entry) {
+void add_case(JunitSuite& suite, const std::string& suite_name, const std::string& name,
+              const MergedCase& entry) {
   const Attempt* decisive = entry.history.decisive();
   const Attempt attempt = decisive == nullptr ? Attempt() : *decisive;
   const Outcome& outcome = attempt.outcome;
   std::string content = properties_of(entry);
   if (entry.history.was_cut_off) {
     ++suite.skipped;
-    return suite.add(suite_name, entry.name, 0,
-                     content + element("skipped", "ctest stopped early"));
+    return suite.add(suite_name, name, 0, content + element("skipped", "ctest stopped early"));
   }
   switch (entry.verdict()) {
     case FinalVerdict::Passed: break;
     case FinalVerdict::Xfailed:
     case FinalVerdict::Skipped:
       ++suite.skipped;
-      content += element("skipped", outcome.note);
+      content += element("skipped", outcome.note, without_colours(outcome.output.value_or("")));
       break;
     case FinalVerdict::Repeated:
     case FinalVerdict::Missing:
@@ -114,7 +116,18 @@ void add_case(JunitSuite& suite, const std::string& suite_name, const MergedCase
     content += cat("<flakyFailure", attribute("message", first->outcome.note), " type=\"failure\">",
                    "<stackTrace>", xml_text(failure_text(*first)), "</stackTrace></flakyFailure>");
   }
-  suite.add(suite_name, entry.name, outcome.seconds.value_or(0), content);
+  suite.add(suite_name, name, outcome.seconds.value_or(0), content);
+}
+
+void add_objection(JunitSuite& suite, const std::string& suite_name, const std::string& suffix,
+                   const FailedCheck& failed) {
+  // These three checks already show as the results of their cases.
+  if (failed.check == Check::Failed || failed.check == Check::Missing ||
+      failed.check == Check::Repeated)
+    return;
+  ++suite.errors;
+  suite.add(suite_name, cat("gpu_sharding/", check_name(failed.check), suffix), 0,
+            element("error", failed.message, join(failed.lines(failed.items.size()), "\n")));
 }
 
 }  // namespace
@@ -122,28 +135,26 @@ void add_case(JunitSuite& suite, const std::string& suite_name, const MergedCase
 std::string junit_text(const Merged& merged) {
   const std::string own = "gpu_sharding";
   std::map<std::string, JunitSuite> suites;
+  for (const FailedCheck& failed : merged.failed_checks)
+    add_objection(suites[own], own, "", failed);
   for (const Lane& lane : merged.lanes) {
+    // Some readers tell tests apart by their names alone, and would let one lane's pass hide
+    // another's failure.
+    const std::string suffix = merged.lanes.size() > 1 ? cat(" [", lane.name, "]") : "";
     for (const MergedCase& entry : lane.cases) {
       const std::string name = merged.in_lane(
           lane, entry.planned ? lane.roster.matrices[entry.planned->matrix].name : own);
-      add_case(suites[name], name, entry);
+      add_case(suites[name], name, cat(entry.name, suffix), entry);
     }
     const std::string name = merged.in_lane(lane, own);
-    for (const Journal* journal : lane.starts.journals) {
-      for (const Retirement& retirement : journal->retirements)
-        suites[name].output +=
-            cat("Retired: ", describe_retirement(retirement, *journal->header), "\n");
-    }
-    for (const auto& [check, message, items, hint] : lane.failed_checks) {
-      // These three checks already show as the results of their cases.
-      if (check == Check::Failed || check == Check::Missing || check == Check::Repeated) continue;
-      ++suites[name].errors;
-      suites[name].add(name, cat(own, "/", check_name(check)), 0,
-                       element("error", message, join(items, "\n")));
-    }
+    for (const std::string& sentence : retirements_of(lane))
+      suites[name].output += cat("Retired: ", sentence, "\n");
+    for (const FailedCheck& failed : lane.failed_checks)
+      add_objection(suites[name], name, suffix, failed);
   }
   JunitSuite all;
   for (const auto& [name, suite] : suites) {
+    if (suite.tests == 0 && suite.output.empty()) continue;
     all.cases += cat("  <testsuite", attribute("name", name), suite.totals(), ">\n", suite.cases,
                      suite.output.empty()
                          ? ""

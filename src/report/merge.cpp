@@ -13,18 +13,14 @@ namespace {
 
 constexpr size_t kMostNamed = 10;
 
-/// Returns text such as `ctest -L L0, 8 shards, plan 232478cfe7, under the wrapper valgrind`.
-std::string lane_facts(const Lane& lane) {
-  const JournalHeader& start = *lane.reference;
-  const auto filters = filters_text(lane);
-  const Strings wrappers = wrappers_of(lane);
-  const auto setting = [&](const char* name, const char* words) {
-    return start.input(name).empty() ? "" : cat(words, start.input(name), ", ");
-  };
-  return cat(filters ? *filters + ", " : "", setting("GPU_SHARDING_WHERE", "where "),
-             setting("GPU_SHARDING_BUDGET", "within a budget of "),
-             count_of(start.shard_count, "shard"), start.plan.empty() ? "" : ", plan ", start.plan,
-             wrappers.empty() ? "" : ", under the wrapper ", join(wrappers, " and "));
+/// Returns text such as `ctest -L L1 in ./gemm`, or nothing if neither a known filter nor a
+/// directory narrowed the run.
+std::optional<std::string> filters_text(const Lane& lane) {
+  const std::string filters = lane.reference->filters.value_or("");
+  const std::string& directory = lane.reference->directory;
+  const std::string text =
+      cat(filters.empty() ? "" : " ", filters, directory.size() > 1 ? " in " + directory : "");
+  return text.empty() ? std::nullopt : std::optional("ctest" + text);
 }
 
 std::string age_text(double seconds) {
@@ -74,19 +70,38 @@ std::string reruns_text(const Lane& lane, Style style) {
 }
 
 std::string group_text(const FailureGroup& group, Style style) {
-  const MergedCase& example = group.quickest();
-  const Attempt& attempt = *example.history.decisive();
-  const std::string& note = attempt.outcome.note;
-  Strings lines = {cat(group.failures.size() > 1 ? "quickest: " : "", example.name),
-                   note.substr(0, note.find('\n')), attempt.command().value_or("")};
+  const auto [lane, example] = group.quickest();
+  const Attempt& attempt = *example->history.decisive();
+  Strings lines = {cat(group.failures.size() > 1 ? "quickest: " : "", example->name,
+                       group.lanes.size() > 1 ? ", on " + lane->name : ""),
+                   std::string(first_line(attempt.outcome.note)), attempt.command().value_or("")};
   if (const auto folder = attempt.folder()) lines.push_back("its folder: " + *folder);
-  if (group.can_be_narrowed) lines.push_back("to find the cause: " + narrow_command(example.name));
+  if (group.can_be_narrowed) lines.push_back("to find the cause: " + narrow_command(example->name));
   return cat("\n", style.strong(printable(cat(group.matrix, ": ", group.sentence()))), "\n",
              printable(indented(group.remarks, 4) + indented(lines, 4)));
 }
 
-std::string lane_text(const Lane& lane, const FailureGroups& groups, Style style) {
+std::string groups_text(const FailureGroups& groups, Style style) {
   constexpr size_t kMostGroups = 30;
+  std::string text;
+  for (size_t at = 0; at < std::min(groups.size(), kMostGroups); ++at)
+    text += group_text(groups[at], style);
+  if (groups.size() > kMostGroups)
+    text += cat("\nand ", count_of(groups.size() - kMostGroups, "more group"), "; see --html\n");
+  return text;
+}
+
+std::string checks_text(const std::vector<FailedCheck>& checks, Style style) {
+  std::string text;
+  for (const FailedCheck& failed : checks) {
+    text += cat("\n", style.bad(printable(failed.message)), failed.items.empty() ? "" : ":", "\n",
+                printable(indented(failed.lines(kMostNamed), 4) +
+                          (failed.hint.empty() ? "" : indented({failed.hint}, 2))));
+  }
+  return text;
+}
+
+std::string lane_text(const Lane& lane, Style style) {
   std::string text = reruns_text(lane, style);
   if (lane.reused > 0) {
     text += cat(
@@ -97,22 +112,62 @@ std::string lane_text(const Lane& lane, const FailureGroups& groups, Style style
   text += mishaps_text(lane, style);
   for (const std::string& note : lane.notes)
     text += cat(style.doubtful("Note: "), printable(note), "\n");
-  for (const auto& [check, message, items, hint] : lane.failed_checks) {
-    text += cat("\n", style.bad(printable(message)), items.empty() ? "" : ":", "\n",
-                printable(indented(shortened(items, kMostNamed), 4) +
-                          (hint.empty() ? "" : indented({hint}, 2))));
+  return text + checks_text(lane.failed_checks, style);
+}
+
+std::string changed_cases_text(const Merged& merged, Change change, const std::string& title) {
+  Strings names;
+  for (const Lane& lane : merged.lanes) {
+    for (const MergedCase& entry : lane.cases) {
+      if (entry.change == change) names.push_back(merged.in_lane(lane, std::string(entry.name)));
+    }
   }
-  size_t count = 0;
-  for (const FailureGroup& group : groups) {
-    if (group.lane == &lane && ++count <= kMostGroups) text += group_text(group, style);
-  }
-  if (count > kMostGroups)
-    text += cat("\nand ", count_of(count - kMostGroups, "more group"), "; see --html\n");
-  return text;
+  return names.empty() ? ""
+                       : cat(title, "\n", printable(indented(shortened(names, kMostNamed), 4)));
+}
+
+std::string baseline_text(const Merged& merged, Style style) {
+  if (!merged.has_baseline() || merged.expectations.baseline->lanes.empty()) return "";
+  const Run& run = *merged.expectations.baseline->run;
+  return cat("\nAgainst the baseline, ",
+             printable(run_label(run.name, run.journals.front().header->began)), ": ",
+             changes_text(merged), ".\n",
+             changed_cases_text(merged, Change::New, style.bad("New:")),
+             changed_cases_text(merged, Change::Old, style.doubtful("Old:")),
+             changed_cases_text(merged, Change::Fixed, style.good("Fixed:")));
 }
 
 /// Returns text such as `PASSED. 72 cases: 70 passed, 2 skipped.`
 std::string verdict_text(bool passes, const VerdictCounts& counts, Style style) {
+  const bool has_failures = counts[static_cast<size_t>(FinalVerdict::Failed)] > 0;
+  return cat(passes ? style.good("PASSED") : style.bad("FAILED"),
+             passes && has_failures ? ", with only old failures" : "", ". ", counts_text(counts),
+             ".\n");
+}
+
+}  // namespace
+
+Strings wrappers_of(const Lane& lane) {
+  std::set<std::string> wrappers;
+  for (const Journal* journal : lane.journals) wrappers.insert(journal->header->wrapper);
+  wrappers.erase("");
+  return {wrappers.begin(), wrappers.end()};
+}
+
+std::string lane_facts(const Lane& lane) {
+  const JournalHeader& start = *lane.reference;
+  const auto filters = filters_text(lane);
+  const Strings wrappers = wrappers_of(lane);
+  const auto setting = [&](const char* name, const char* words) {
+    return start.input(name).empty() ? "" : cat(words, start.input(name), ", ");
+  };
+  return cat(filters ? *filters + ", " : "", setting("GPU_SHARDING_WHERE", "where "),
+             setting("GPU_SHARDING_BUDGET", "within a budget of "),
+             count_of(start.shard_count, "shard"), start.plan.empty() ? "" : ", plan ", start.plan,
+             wrappers.empty() ? "" : ", under the wrapper ", join(wrappers, " and "));
+}
+
+std::string counts_text(const VerdictCounts& counts) {
   Strings parts;
   size_t cases = 0;
   for (size_t verdict = 0; verdict < kFinalVerdicts; ++verdict) {
@@ -121,25 +176,17 @@ std::string verdict_text(bool passes, const VerdictCounts& counts, Style style) 
     parts.push_back(cat(with_commas(counts[verdict]), " ",
                         final_verdict_name(static_cast<FinalVerdict>(verdict))));
   }
-  return cat(passes ? style.good("PASSED") : style.bad("FAILED"), ". ", count_of(cases, "case"),
-             parts.empty() ? "" : ": ", join(parts, ", "), ".\n");
+  return cat(count_of(cases, "case"), parts.empty() ? "" : ": ", join(parts, ", "));
 }
 
-}  // namespace
-
-std::optional<std::string> filters_text(const Lane& lane) {
-  const std::string filters = lane.reference->filters.value_or("");
-  const std::string& directory = lane.reference->directory;
-  const std::string text =
-      cat(filters.empty() ? "" : " ", filters, directory.size() > 1 ? " in " + directory : "");
-  return text.empty() ? std::nullopt : std::optional("ctest" + text);
+std::string run_label(const std::optional<std::string>& name, double began) {
+  return name ? cat(*name, " (", format_time(began), ")") : "the run of " + format_time(began);
 }
 
-Strings wrappers_of(const Lane& lane) {
-  std::set<std::string> wrappers;
-  for (const Journal* journal : lane.journals) wrappers.insert(journal->header->wrapper);
-  wrappers.erase("");
-  return {wrappers.begin(), wrappers.end()};
+std::string changes_text(const Merged& merged) {
+  return cat(count_of(merged.count(Change::New), "new failure"), ", ",
+             with_commas(merged.count(Change::Old)), " old, ",
+             with_commas(merged.count(Change::Fixed)), " fixed");
 }
 
 std::string merge_text(const Merged& merged, const FailureGroups& groups, Style style, double now) {
@@ -152,10 +199,12 @@ std::string merge_text(const Merged& merged, const FailureGroups& groups, Style 
       text += cat("\n", style.strong("Lane " + name), ": ", printable(lane_facts(lane)), "\n");
       verdicts += cat(name, ": ", verdict_text(lane.failed_checks.empty(), lane.counts, style));
     }
-    text += lane_text(lane, groups, style);
+    text += lane_text(lane, style);
   }
-  return cat(text, has_lanes || !merged.passes() ? "\n" : "", verdicts,
-             verdict_text(merged.passes(), merged.counts(), style));
+  const std::string findings = groups_text(groups, style) + baseline_text(merged, style) +
+                               checks_text(merged.failed_checks, style);
+  return cat(text, findings, has_lanes || !merged.passes() || !findings.empty() ? "\n" : "",
+             verdicts, verdict_text(merged.passes(), merged.counts(), style));
 }
 
 }  // namespace gpu_sharding

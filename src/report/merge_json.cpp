@@ -17,24 +17,34 @@ Json flaky_failure_json(const History& history) {
       {"host", attempt->start->host},  {"visible", attempt->visible()}};
 }
 
-Json case_json(const MergedCase& entry, const Lane& lane) {
+Json case_json(const MergedCase& entry, const Lane& lane, const Expectations& expectations) {
   static const Attempt none;
   const Attempt* decisive = entry.history.decisive();
   const Attempt& attempt = decisive == nullptr ? none : *decisive;
-  return Json::Object{{"name", std::string(entry.name)},
-                      {"verdict", final_verdict_name(entry.verdict())},
-                      {"shard", entry.planned ? Json(entry.planned->shard + 1) : Json()},
-                      {"seconds", attempt.outcome.seconds},
-                      {"host", decisive == nullptr ? Json() : Json(attempt.start->host)},
-                      {"device", attempt.device()},
-                      {"note", attempt.outcome.note},
-                      {"earlier", entry.earlier_verdicts()},
-                      {"lane", lane.name},
-                      {"attempts", entry.history.attempt_count()},
-                      {"flaky", entry.history.is_flaky()},
-                      {"first_failure", flaky_failure_json(entry.history)},
-                      {"reused", entry.history.is_reused()},
-                      {"dir", attempt.folder()}};
+  Json::Object json = {{"name", std::string(entry.name)},
+                       {"verdict", final_verdict_name(entry.verdict())},
+                       {"shard", entry.planned ? Json(entry.planned->shard + 1) : Json()},
+                       {"seconds", attempt.outcome.seconds},
+                       {"host", decisive == nullptr ? Json() : Json(attempt.start->host)},
+                       {"device", attempt.device()},
+                       {"note", attempt.outcome.note},
+                       {"earlier", entry.earlier_verdicts()},
+                       {"lane", lane.name},
+                       {"attempts", entry.history.attempt_count()},
+                       {"flaky", entry.history.is_flaky()},
+                       {"first_failure", flaky_failure_json(entry.history)},
+                       {"reused", entry.history.is_reused()},
+                       {"dir", attempt.folder()}};
+  if (expectations.baseline != nullptr) {
+    json.insert(
+        json.end(),
+        {{"new", entry.change == Change::New},
+         {"old", entry.change == Change::Old},
+         {"fixed", entry.change == Change::Fixed},
+         {"baseline", entry.in_baseline ? Json(final_verdict_name(*entry.in_baseline)) : Json()}});
+  }
+  if (expectations.slower_than) json.emplace_back("slower", entry.is_slower);
+  return json;
 }
 
 Json counts_json(const VerdictCounts& counts) {
@@ -55,7 +65,10 @@ Json lane_json(const Lane& lane) {
                       {"wrappers", wrappers_of(lane)},
                       {"counts", counts_json(lane.counts)},
                       {"reused", lane.reused},
-                      {"flaky", lane.flaky}};
+                      {"flaky", lane.flaky},
+                      {"new", lane.count(Change::New)},
+                      {"old", lane.count(Change::Old)},
+                      {"fixed", lane.count(Change::Fixed)}};
 }
 
 void add_retired(Json::Array& json, const Lane& lane) {
@@ -73,18 +86,42 @@ void add_retired(Json::Array& json, const Lane& lane) {
   }
 }
 
+Json objection_json(const FailedCheck& failed, const std::string& message, const Json& lane) {
+  return Json::Object{
+      {"kind", check_name(failed.check)}, {"message", message},  {"items", failed.items},
+      {"details", failed.details},        {"hint", failed.hint}, {"lane", lane}};
+}
+
 Json group_json(const FailureGroup& group) {
+  const auto [lane, quickest] = group.quickest();
+  Strings lanes;
+  for (const Lane* own : group.lanes) lanes.push_back(own->name);
   return Json::Object{
       {"matrix", group.matrix},
       {"when", group.condition},
       {"failed", group.failures.size()},
       {"cases", group.cases},
-      {"narrow", group.can_be_narrowed ? Json(narrow_command(group.quickest().name)) : Json()},
+      {"narrow", group.can_be_narrowed ? Json(narrow_command(quickest->name)) : Json()},
       {"text", group.sentence()},
       {"remarks", group.remarks},
-      {"quickest", std::string(group.quickest().name)},
-      {"command", group.quickest().history.decisive()->command()},
-      {"lane", group.lane->name}};
+      {"quickest", std::string(quickest->name)},
+      {"quickest_lane", lane->name},
+      {"command", quickest->history.decisive()->command()},
+      {"lane", lanes.size() == 1 ? Json(lanes[0]) : Json()},
+      {"lanes", lanes},
+      {"new", group.count(Change::New)}};
+}
+
+Json baseline_json(const Merged& merged) {
+  if (!merged.has_baseline()) return {};
+  const Merged& baseline = *merged.expectations.baseline;
+  const bool is_empty = baseline.lanes.empty();
+  return Json::Object{
+      {"run", is_empty ? Json() : Json(baseline.run->name)},
+      {"began", is_empty ? Json() : Json(baseline.run->journals.front().header->began)},
+      {"new", merged.count(Change::New)},
+      {"old", merged.count(Change::Old)},
+      {"fixed", merged.count(Change::Fixed)}};
 }
 
 }  // namespace
@@ -98,16 +135,13 @@ Json::Object merge_summary_json(const Merged& merged, const FailureGroups& group
   for (const Lane& lane : merged.lanes) {
     lanes.push_back(lane_json(lane));
     add_retired(retired, lane);
-    for (const auto& [check, message, items, hint] : lane.failed_checks) {
-      objections.emplace_back(Json::Object{{"kind", check_name(check)},
-                                           {"message", merged.in_lane(lane, message)},
-                                           {"items", items},
-                                           {"hint", hint},
-                                           {"lane", lane.name}});
-    }
+    for (const FailedCheck& failed : lane.failed_checks)
+      objections.push_back(objection_json(failed, merged.in_lane(lane, failed.message), lane.name));
     for (const std::string& note : lane.notes) notes.push_back(merged.in_lane(lane, note));
     reruns.insert(lane.rerun_shards.begin(), lane.rerun_shards.end());
   }
+  for (const FailedCheck& failed : merged.failed_checks)
+    objections.push_back(objection_json(failed, failed.message, {}));
   Json::Array patterns;
   for (const FailureGroup& group : groups) patterns.push_back(group_json(group));
   const JournalHeader& reference = *merged.lanes[0].reference;
@@ -120,6 +154,7 @@ Json::Object merge_summary_json(const Merged& merged, const FailureGroups& group
           {"rerun_shards", shards_to_json({reruns.begin(), reruns.end()})},
           {"counts", counts_json(merged.counts())},
           {"lanes", lanes},
+          {"baseline", baseline_json(merged)},
           {"retired", retired},
           {"objections", objections},
           {"notes", notes},
@@ -131,7 +166,8 @@ std::string merge_json_text(const Merged& merged, const FailureGroups& groups) {
   text.pop_back();
   Strings lines;
   for (const Lane& lane : merged.lanes) {
-    for (const MergedCase& entry : lane.cases) lines.push_back(case_json(entry, lane).dump());
+    for (const MergedCase& entry : lane.cases)
+      lines.push_back(case_json(entry, lane, merged.expectations).dump());
   }
   return cat(text, ", \"cases\": [\n", join(lines, ",\n"), "\n]}\n");
 }

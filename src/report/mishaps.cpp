@@ -1,7 +1,6 @@
 #include "report/mishaps.h"
 
 #include "base/number.h"
-#include "base/unicode.h"
 #include "report/wording.h"
 
 namespace gpu_sharding {
@@ -10,14 +9,13 @@ namespace {
 std::string first_failure_text(const Attempt& attempt) {
   constexpr size_t kLinesAtEachEnd = 8;
   constexpr size_t kLongestLine = 200;
-  Strings lines = split(trim(attempt.outcome.output.value_or("")), '\n');
+  Strings lines = split(trim(without_colours(attempt.outcome.output.value_or(""))), '\n');
   if (lines.size() > 2 * kLinesAtEachEnd + 1)
     lines.insert(lines.erase(lines.begin() + kLinesAtEachEnd, lines.end() - kLinesAtEachEnd),
                  "...");
-  for (std::string& line : lines) line = "| " + repaired_utf8(line.substr(0, kLongestLine));
-  const std::string& note = attempt.outcome.note;
+  for (std::string& line : lines) line = "| " + clipped(line, kLongestLine);
   lines.insert(lines.begin(),
-               cat(note.substr(0, note.find('\n')), attempt.visible() ? ", on GPU " : "",
+               cat(first_line(attempt.outcome.note), attempt.visible() ? ", on GPU " : "",
                    attempt.visible().value_or("")));
   if (const auto folder = attempt.folder()) lines.push_back("its folder: " + *folder);
   return indented(lines, 8);
@@ -56,14 +54,19 @@ std::string describe_retirement(const Retirement& retirement, const JournalHeade
              reason);
 }
 
+Strings retirements_of(const Lane& lane) {
+  Strings sentences;
+  for (const Journal* journal : lane.starts.journals) {
+    for (const Retirement& retirement : journal->retirements)
+      sentences.push_back(describe_retirement(retirement, *journal->header));
+  }
+  return sentences;
+}
+
 std::string mishaps_text(const Lane& lane, Style style) {
   std::string text;
-  for (const Journal* journal : lane.starts.journals) {
-    for (const Retirement& retirement : journal->retirements) {
-      text += cat(style.doubtful("Retired: "),
-                  printable(describe_retirement(retirement, *journal->header)), "\n");
-    }
-  }
+  for (const std::string& sentence : retirements_of(lane))
+    text += cat(style.doubtful("Retired: "), printable(sentence), "\n");
   return text + flaky_text(lane, style);
 }
 

@@ -1,8 +1,11 @@
 #include "report/wording.h"
 
+#include <array>
 #include <cmath>
+#include <ctime>
 
 #include "base/number.h"
+#include "base/unicode.h"
 
 namespace gpu_sharding {
 
@@ -14,6 +17,30 @@ std::string format_duration(double seconds) {
   };
   if (seconds >= 2 * 3600) return in(3600, "h");
   return seconds >= 120 ? in(60, "min") : in(1, "s");
+}
+
+std::string format_time(double seconds) {
+  const auto time = static_cast<std::time_t>(std::clamp(seconds, 0.0, 1e11));
+  std::tm parts{};
+  std::array<char, 32> text{};
+  return {text.data(),
+          std::strftime(text.data(), text.size(), "%Y-%m-%d %H:%M UTC", gmtime_r(&time, &parts))};
+}
+
+std::string without_colours(std::string_view output) {
+  std::string text;
+  for (size_t at = 0; (at = output.find("\x1b[")) != std::string_view::npos;) {
+    text += output.substr(0, at);
+    const size_t last = std::min(output.find_first_not_of("0123456789;:?", at + 2), output.size());
+    output.remove_prefix(last < output.size() && is_letter(output[last]) ? last + 1 : last);
+  }
+  return text.append(output);
+}
+
+std::string clipped(std::string_view text, size_t most) {
+  if (text.size() <= most) return repaired_utf8(text);
+  while (most > 0 && continues_character(text[most])) --most;
+  return repaired_utf8(text.substr(0, most)) + "...";
 }
 
 Strings shortened(Strings items, size_t most) {

@@ -12,8 +12,11 @@ namespace {
 
 class LaneChecker {
  public:
-  LaneChecker(const Lane& lane, const Run& run)
-      : lane_(lane), run_(run), reference_(*lane.reference) {}
+  LaneChecker(const Lane& lane, const Run& run, bool allows_old_failures)
+      : lane_(lane),
+        run_(run),
+        reference_(*lane.reference),
+        allows_old_failures_(allows_old_failures) {}
 
   std::vector<FailedCheck> check(Strings damage) {
     add_damage(std::move(damage));
@@ -34,7 +37,8 @@ class LaneChecker {
                            : "two jobs were given the same shard. If they test different builds, "
                              "name each with GPU_SHARDING_BUILD. For a deliberate rerun, set "
                              "GPU_SHARDING_RERUN=ON");
-    add_cases(Check::Failed, FinalVerdict::Failed, "failed", "failed", failed_hint());
+    const char* const failed = allows_old_failures_ ? "newly failed" : "failed";
+    add_cases(Check::Failed, FinalVerdict::Failed, failed, failed, failed_hint());
     add_faults();
     if (auto stale = find_stale_cases(lane_)) found_.push_back(std::move(*stale));
     for (FailedCheck& bad : find_bad_devices(lane_)) found_.push_back(std::move(bad));
@@ -176,6 +180,7 @@ class LaneChecker {
     for (const MergedCase& entry : lane_.cases) {
       if (entry.verdict() != verdict || entry.history.was_cut_off != (check == Check::StoppedEarly))
         continue;
+      if (allows_old_failures_ && entry.change == Change::Old) continue;
       names.emplace_back(entry.name);
       if (entry.planned) shards.insert(entry.planned->shard);
     }
@@ -207,32 +212,41 @@ class LaneChecker {
     };
     std::tuple most(true, false, false);
     for (const MergedCase& entry : lane_.cases) most = std::max(most, weight(entry));
-    Strings skipped;
+    Strings untested;
+    bool some_failed = false;
     for (const MergedCase& entry : lane_.cases) {
       if (weight(entry) != most) continue;
-      if (entry.verdict() != FinalVerdict::Skipped) return;
-      skipped.emplace_back(entry.name);
+      if (entry.verdict() < FinalVerdict::Skipped) return;
+      some_failed = some_failed || entry.verdict() == FinalVerdict::Failed;
+      untested.emplace_back(entry.name);
     }
-    const bool others_ran =
-        lane_.counts[static_cast<size_t>(FinalVerdict::Skipped)] < lane_.cases.size() &&
-        std::get<2>(most);
+    if (untested.empty()) {
+      found_.push_back({Check::NothingTested,
+                        "no case was planned",
+                        {},
+                        "tests from a plain add_test are not recorded"});
+      return;
+    }
+    const char* const cases =
+        untested.size() < lane_.cases.size() && std::get<2>(most) ? "GPU case" : "case";
     found_.push_back(
         {Check::NothingTested,
-         skipped.empty() ? "no case was planned"
-                         : cat("every ", others_ran ? "GPU " : "", "case skipped itself"),
-         skipped, skipped.empty() ? "tests from a plain add_test are not recorded" : ""});
+         some_failed ? cat("no ", cases, " passed") : cat("every ", cases, " skipped itself"),
+         untested, some_failed ? "old failures are allowed only beside a pass" : ""});
   }
 
   const Lane& lane_;
   const Run& run_;
   const JournalHeader& reference_;
+  const bool allows_old_failures_;
   std::vector<FailedCheck> found_;
 };
 
 }  // namespace
 
-std::vector<FailedCheck> check_lane(const Lane& lane, const Run& run, Strings damage) {
-  return LaneChecker(lane, run).check(std::move(damage));
+std::vector<FailedCheck> check_lane(const Lane& lane, const Run& run, Strings damage,
+                                    bool allows_old_failures) {
+  return LaneChecker(lane, run, allows_old_failures).check(std::move(damage));
 }
 
 }  // namespace gpu_sharding

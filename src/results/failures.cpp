@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/number.h"
-#include "results/patterns.h"
+#include "results/confine.h"
 
 namespace gpu_sharding {
 namespace {
@@ -63,78 +63,91 @@ std::optional<std::string> shared_place(const Cases& failures, const Cases& all)
   return std::nullopt;
 }
 
+/// Says whether cases of the matrix that could have run have no verdict.
+bool is_partly_observed(const Lane& lane, const Roster::Matrix& matrix) {
+  return matrix.is_partial || lane.count(FinalVerdict::Missing) > 0 ||
+         std::any_of(lane.failed_checks.begin(), lane.failed_checks.end(),
+                     [](const FailedCheck& own) { return own.check == Check::MissingShard; });
+}
+
 /// Adds a group for each pattern among one matrix's failures, and one for the failures that no
 /// pattern covers.
-void add_groups(std::vector<FailureGroup>& groups, const Roster::Matrix& matrix, Judged judged) {
-  const std::vector<Pattern> patterns = find_patterns(matrix, judged.observed);
-  for (const Pattern& pattern : patterns) {
-    groups.push_back({matrix.name, pattern.condition, pattern.cases, {}});
+void add_groups(FailureGroups& groups, const Lane& lane, const Roster::Matrix& matrix,
+                Judged judged) {
+  const bool has_neighbours = !matrix.is_adopted && !matrix.axes.empty();
+  std::vector<Pattern> patterns = find_patterns(matrix, judged.observed);
+  for (Pattern& pattern : patterns) {
+    FailureGroup group{matrix.name, {}, pattern.cases.size(), {}};
+    const std::string found = pattern.condition();
+    if (is_partly_observed(lane, matrix))
+      group.remarks = confine_to_observed(pattern, matrix, judged.observed);
+    group.condition = pattern.condition();
+    group.can_be_narrowed = has_neighbours && group.condition != found;
     for (const size_t at : pattern.failures) {
-      groups.back().failures.push_back(judged.cases[at]);
+      group.failures.push_back({&lane, judged.cases[at]});
       judged.observed[at].failed = false;
     }
+    groups.push_back(std::move(group));
   }
-  FailureGroup rest{matrix.name, {}, judged.cases.size(), {}, !patterns.empty()};
+  Cases others;
   for (size_t at = 0; at < judged.cases.size(); ++at) {
-    if (judged.observed[at].failed) rest.failures.push_back(judged.cases[at]);
+    if (judged.observed[at].failed) others.push_back(judged.cases[at]);
   }
-  if (rest.failures.empty()) return;
-  const Strings terms = shared_values(matrix, rest.failures, judged.cases);
-  if (rest.failures.size() > 1 && !terms.empty())
+  if (others.empty()) return;
+  FailureGroup rest{matrix.name, {}, judged.cases.size(), {}, !patterns.empty()};
+  for (const MergedCase* entry : others) rest.failures.push_back({&lane, entry});
+  const Strings terms = shared_values(matrix, others, judged.cases);
+  if (others.size() > 1 && !terms.empty())
     rest.remarks.push_back("all have " + join(terms, " and "));
-  if (const auto place = shared_place(rest.failures, judged.cases)) rest.remarks.push_back(*place);
-  rest.can_be_narrowed = !matrix.is_adopted && !matrix.axes.empty();
+  if (const auto place = shared_place(others, judged.cases)) rest.remarks.push_back(*place);
+  rest.can_be_narrowed = has_neighbours;
   groups.push_back(rest);
 }
 
-std::vector<FailureGroup> groups_of_lane(const Lane& lane) {
+}  // namespace
+
+size_t FailureGroup::count(Change change) const {
+  return static_cast<size_t>(std::count_if(failures.begin(), failures.end(), [&](CaseInLane own) {
+    return own.entry->change == change;
+  }));
+}
+
+CaseInLane FailureGroup::quickest() const {
+  const auto effort = [](CaseInLane own) {
+    return std::pair(own.entry->change == Change::Old,
+                     own.entry->history.decisive()->outcome.seconds.value_or(1e9));
+  };
+  return *std::min_element(failures.begin(), failures.end(),
+                           [&](CaseInLane a, CaseInLane b) { return effort(a) < effort(b); });
+}
+
+std::string FailureGroup::sentence() const {
+  const std::string share = cat(with_commas(failures.size()), " of ", count_of(cases, "case"));
+  const std::string on = place.empty() ? "" : " on " + place;
+  const std::string fail = (failures.size() == 1 ? " fails" : " fail") + on;
+  if (condition == "true") return cat("all ", count_of(cases, "case"), fail);
+  if (condition) return cat(share, fail, " where ", *condition);
+  if (cases == lanes.size()) return "its one case fails" + on;
+  return cat(is_remainder ? count_of(failures.size(), "other case") : share, fail,
+             ", with no pattern");
+}
+
+FailureGroups group_failures(const Lane& lane) {
   std::map<size_t, Judged> by_matrix;
-  std::vector<FailureGroup> groups;
-  if (lane.counts[static_cast<size_t>(FinalVerdict::Failed)] == 0) return groups;
+  FailureGroups groups;
+  if (lane.count(FinalVerdict::Failed) == 0) return groups;
   for (const MergedCase& entry : lane.cases) {
     const bool failed = entry.verdict() == FinalVerdict::Failed;
     if (!entry.planned) {
-      if (failed) groups.push_back({std::string(entry.name), {}, 1, {&entry}});
+      if (failed) groups.push_back({std::string(entry.name), {}, 1, {{&lane, &entry}}});
     } else if (failed || entry.verdict() == FinalVerdict::Passed) {
       by_matrix[entry.planned->matrix].cases.push_back(&entry);
       by_matrix[entry.planned->matrix].observed.push_back({entry.planned->index, failed});
     }
   }
   for (auto& [matrix, judged] : by_matrix)
-    add_groups(groups, lane.roster.matrices[matrix], std::move(judged));
-  std::stable_sort(groups.begin(), groups.end(), [](const FailureGroup& a, const FailureGroup& b) {
-    return std::pair(a.condition.has_value(), a.failures.size()) >
-           std::pair(b.condition.has_value(), b.failures.size());
-  });
-  for (FailureGroup& group : groups) group.lane = &lane;
-  return groups;
-}
-
-}  // namespace
-
-const MergedCase& FailureGroup::quickest() const {
-  const auto seconds = [](const MergedCase* entry) {
-    return entry->history.decisive()->outcome.seconds.value_or(1e9);
-  };
-  return **std::min_element(failures.begin(), failures.end(),
-                            [&](const auto* a, const auto* b) { return seconds(a) < seconds(b); });
-}
-
-std::string FailureGroup::sentence() const {
-  const std::string share = cat(with_commas(failures.size()), " of ", count_of(cases, "case"));
-  const char* const fail = failures.size() == 1 ? " fails" : " fail";
-  if (condition == "true") return cat("all ", count_of(cases, "case"), " fail");
-  if (condition) return cat(share, fail, " where ", *condition);
-  if (cases == 1) return "its one case fails";
-  return cat(is_remainder ? count_of(failures.size(), "other case") : share, fail,
-             ", with no pattern");
-}
-
-std::vector<FailureGroup> group_failures(const Merged& merged) {
-  std::vector<FailureGroup> groups;
-  for (const Lane& lane : merged.lanes) {
-    for (FailureGroup& group : groups_of_lane(lane)) groups.push_back(std::move(group));
-  }
+    add_groups(groups, lane, lane.roster.matrices[matrix], std::move(judged));
+  for (FailureGroup& group : groups) group.lanes = {&lane};
   return groups;
 }
 

@@ -4,28 +4,38 @@
 
 namespace gpu_sharding {
 
+struct CaseInLane {
+  const Lane* lane;
+  const MergedCase* entry;
+};
+
 /// Failed cases of one matrix that have something in common, or those that remain.
 struct FailureGroup {
   std::string matrix;
   /// Of a group with a condition, this is an expression for `WHEN`.
   std::optional<std::string> condition;
-  size_t cases = 0;  ///< How many of the cases that passed or failed satisfy the condition.
-  std::vector<const MergedCase*> failures;
+  /// How many of its lanes' cases that passed or failed satisfy the condition.
+  size_t cases = 0;
+  std::vector<CaseInLane> failures;
   /// Whether these are the failures that the matrix's patterns left over.
   bool is_remainder = false;
   Strings remarks = {};  ///< What else they have in common, such as a GPU.
-  const Lane* lane = nullptr;
+  std::vector<const Lane*> lanes = {};
+  /// Text such as `B200`, if the run has other lanes than the group's. Otherwise it is empty.
+  std::string place = {};
   /// Whether its cause is not known, and `narrow` could vary the values of a case to find it.
   bool can_be_narrowed = false;
 
-  /// Returns the failure that took the least time, which is the best one to reproduce.
-  const MergedCase& quickest() const;
-  /// Returns text such as `38 of 38 cases fail where dtype == 'f8'`.
+  size_t count(Change change) const;
+  /// Returns the failure that is best to reproduce: the quickest, and a new one if any is.
+  CaseInLane quickest() const;
+  /// Returns text such as `9 of 9 cases fail on B200 where dtype == 'f8'`.
   std::string sentence() const;
 };
 
-/// Puts every failed case in at least one group. Within each lane, groups with a condition come
-/// first, and then larger groups come before smaller ones.
-std::vector<FailureGroup> group_failures(const Merged& merged);
+using FailureGroups = std::vector<FailureGroup>;
+
+/// Puts every failed case of the lane in at least one group.
+FailureGroups group_failures(const Lane& lane);
 
 }  // namespace gpu_sharding

@@ -88,7 +88,7 @@ std::optional<Strings> items_at(const Strings& sources, size_t position) {
 
 std::vector<Feature> features_of(const Roster::Matrix& matrix, const std::vector<size_t>& cases) {
   std::vector<Feature> features;
-  for (const auto& [name, axis, sources] : matrix.parameters) {
+  for (const auto& [name, axis, sources, declared] : matrix.parameters) {
     std::vector<size_t> rows;
     for (const size_t index : cases) rows.push_back(matrix.row_of(index, axis));
     add_feature(features, name, sources, rows);

@@ -5,7 +5,7 @@
 namespace gpu_sharding {
 
 /// How a case of a run came out, from best to worst.
-enum class FinalVerdict { Passed, Xfailed, Skipped, Repeated, Missing, Failed };
+enum class FinalVerdict : uint8_t { Passed, Xfailed, Skipped, Repeated, Missing, Failed };
 constexpr size_t kFinalVerdicts = 6;
 
 /// Returns `passed`, `xfailed`, `skipped`, `repeated`, `missing` or `failed`.
@@ -51,10 +51,9 @@ struct History {
 /// `shard_ran_again` says of an attempt whether a later start has replaced its whole shard.
 ///
 /// Otherwise an attempt is replaced only by `--rerun-failed`, or within its own start by
-/// `--repeat`,
-/// `-F`, `RETRIES` or a move from a bad device. A replaced failure still counts until the case has
-/// passed or failed again on the same kind of device and under the same wrapper. The verdict is the
-/// worst of the attempts that count.
+/// `--repeat`, `-F`, `RETRIES` or a move from a bad device. A replaced failure still counts until
+/// the case has passed or failed again on the same kind of device and under the same wrapper. The
+/// verdict is the worst of the attempts that count.
 History history_of(const Attempts& attempts, Expected expected,
                    const std::function<bool(const Attempt&)>& shard_ran_again);
 

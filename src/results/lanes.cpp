@@ -10,16 +10,10 @@ using Journals = std::vector<const Journal*>;
 using Purpose = JournalHeader::Purpose;
 
 /// A build's name, and the short names of the kinds of device.
-using LaneKey = std::pair<std::string, std::set<std::string>>;
+using LaneKey = std::pair<std::string, Strings>;
 
 LaneKey key_of(const JournalHeader& start) {
-  static const Datasheets sheets = built_in_datasheets();
-  LaneKey key{start.build_name, {}};
-  for (const std::string& kind : start.device_kinds) {
-    const Datasheet* sheet = find_datasheet(sheets, kind);
-    key.second.insert(sheet == nullptr || sheet->aliases.empty() ? kind : sheet->aliases[0]);
-  }
-  return key;
+  return {start.build_name, short_names(start.device_kinds)};
 }
 
 bool has_every_shard(const Journals& journals) {
@@ -150,7 +144,7 @@ class LaneSplitter {
 }  // namespace
 
 std::string LaneStarts::name() const {
-  return cat(devices.empty() ? "no GPU" : join(devices, "+"), build.empty() ? "" : " ", build);
+  return cat(kind(), build.empty() ? "" : " ", build);
 }
 
 std::vector<LaneStarts> split_into_lanes(const Run& run) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "results/runs.h"
+#include "settings/timings.h"
 
 namespace gpu_sharding {
 
@@ -15,6 +16,8 @@ struct LaneStarts {
   /// and prove nothing.
   std::set<const JournalHeader*> strangers = {};
 
+  /// Returns text such as `H100`, `A100+T4` or `no GPU`.
+  std::string kind() const { return kind_of_machine(devices); }
   /// Returns text such as `H100 Debug`.
   std::string name() const;
 };

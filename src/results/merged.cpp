@@ -1,9 +1,13 @@
 #include "results/merged.h"
 
 #include "base/error.h"
+#include "base/number.h"
+#include "results/baseline.h"
 #include "results/checks.h"
+#include "results/expected_lanes.h"
 #include "results/notes.h"
 #include "results/rosters.h"
+#include "results/slower.h"
 
 namespace gpu_sharding {
 namespace {
@@ -26,7 +30,7 @@ class LaneMerger {
   explicit LaneMerger(LaneStarts starts)
       : lane_{starts.name(), std::move(starts)}, reruns_(lane_.starts) {}
 
-  Lane merge(const Run& run, const Strings& damage) {
+  Lane merge(const Run& run, const Strings& damage, const Expectations& expectations) {
     lane_.rerun_shards = reruns_.shards();
     for (const Journal* journal : lane_.starts.journals) {
       if (!reruns_.is_wholly_replaced(*journal->header)) lane_.journals.push_back(journal);
@@ -43,8 +47,12 @@ class LaneMerger {
         if (!is_gone(fault, *journal->header)) lane_.faults.push_back(&fault);
       }
     }
-    lane_.failed_checks = check_lane(lane_, run, damage);
     lane_.notes = notes_on(lane_);
+    const Lane* before = expectations.baseline == nullptr
+                             ? nullptr
+                             : compare_with_baseline(lane_, *expectations.baseline);
+    lane_.failed_checks = check_lane(lane_, run, damage, expectations.allows_old_failures);
+    if (expectations.slower_than) check_speed(lane_, before, *expectations.slower_than);
     return std::move(lane_);
   }
 
@@ -179,16 +187,52 @@ Strings MergedCase::earlier_verdicts() const {
   return verdicts;
 }
 
+std::string change_name(Change change) {
+  constexpr std::array<const char*, 4> kNames = {"", "new", "old", "fixed"};
+  return kNames[static_cast<size_t>(change)];
+}
+
 std::string check_name(Check check) {
-  constexpr std::array<const char*, 12> kNames = {
-      "damaged",  "plans_differ", "alarm", "missing_shard", "stopped_early", "missing",
-      "repeated", "failed",       "fault", "stale",         "bad_device",    "nothing_tested"};
+  constexpr std::array<const char*, 14> kNames = {
+      "damaged",    "plans_differ",   "alarm",        "missing_shard", "stopped_early",
+      "missing",    "repeated",       "failed",       "fault",         "stale",
+      "bad_device", "nothing_tested", "missing_lane", "slower"};
   return kNames[static_cast<size_t>(check)];
 }
 
+Strings FailedCheck::lines(size_t most) const {
+  Strings shown;
+  for (size_t at = 0; at < items.size(); ++at) {
+    if (at == most && items.size() > most + 1) {
+      shown.push_back(cat("and ", with_commas(items.size() - most), " more"));
+      break;
+    }
+    shown.push_back(details.empty() ? items[at] : cat(items[at], ": ", details[at]));
+  }
+  return shown;
+}
+
+size_t Lane::count(Change change) const {
+  return static_cast<size_t>(std::count_if(
+      cases.begin(), cases.end(), [&](const MergedCase& entry) { return entry.change == change; }));
+}
+
+NameIndex Lane::index() const {
+  NameIndex positions([this](size_t at) { return cases[at].name; });
+  for (size_t at = 0; at < cases.size(); ++at) positions.put(at);
+  return positions;
+}
+
+size_t Merged::count(Change change) const {
+  size_t all = 0;
+  for (const Lane& lane : lanes) all += lane.count(change);
+  return all;
+}
+
 bool Merged::passes() const {
-  return std::all_of(lanes.begin(), lanes.end(),
-                     [](const Lane& lane) { return lane.failed_checks.empty(); });
+  return failed_checks.empty() && std::all_of(lanes.begin(), lanes.end(), [](const Lane& lane) {
+           return lane.failed_checks.empty();
+         });
 }
 
 VerdictCounts Merged::counts() const {
@@ -204,13 +248,15 @@ std::string Merged::in_lane(const Lane& lane, const std::string& text) const {
   return lanes.size() > 1 ? cat(lane.name, ": ", text) : text;
 }
 
-Merged merge_run(const Run& run) {
-  Merged merged{&run, {}};
+Merged merge_run(const Run& run, const Expectations& expectations) {
+  Merged merged{&run, {}, expectations};
   // A file that cannot be read has no lane, so the first answers for it.
   for (LaneStarts& starts : split_into_lanes(run)) {
     merged.lanes.push_back(
-        LaneMerger(std::move(starts)).merge(run, merged.lanes.empty() ? run.damage : Strings()));
+        LaneMerger(std::move(starts))
+            .merge(run, merged.lanes.empty() ? run.damage : Strings(), expectations));
   }
+  merged.failed_checks = find_missing_lanes(merged.lanes, expectations.lanes);
   return merged;
 }
 

@@ -167,12 +167,12 @@ Pattern pattern_of(Terms terms, const std::vector<Feature>& features,
       return has(feature.tests[term.test].values, feature.value_of_case[at]);
     });
   };
-  Strings texts;
-  for (const Term& term : terms) texts.push_back(features[term.feature].tests[term.test].text);
-  Pattern pattern{terms.empty() ? "true" : join(texts, " and "), 0, {}};
+  Pattern pattern;
+  for (const Term& term : terms)
+    pattern.terms.push_back(features[term.feature].tests[term.test].text);
   for (size_t at = 0; at < observed.size(); ++at) {
     if (!covers(at)) continue;
-    ++pattern.cases;
+    pattern.cases.push_back(at);
     if (observed[at].failed) pattern.failures.push_back(at);
   }
   rest.erase(std::remove_if(rest.begin(), rest.end(), covers), rest.end());

@@ -11,9 +11,14 @@ struct Observation {
 };
 
 struct Pattern {
-  std::string condition;         ///< An expression for `WHEN`.
-  size_t cases = 0;              ///< How many of the observed cases satisfy the condition.
-  std::vector<size_t> failures;  ///< Positions among the observations.
+  /// Each begins with a parameter's name.
+  Strings terms;
+  // These are positions among the observations.
+  std::vector<size_t> cases = {};  ///< Those that satisfy the terms.
+  std::vector<size_t> failures = {};
+
+  /// Returns an expression for `WHEN`.
+  std::string condition() const { return terms.empty() ? "true" : join(terms, " and "); }
 };
 
 /// Returns a few conditions, each on up to three values, under which nearly every case fails and

@@ -53,13 +53,14 @@ class MatrixJoiner {
     joined_.is_adopted = like.is_adopted;
     joined_.axes.resize(like.axes.size());
     for (const Roster::Parameter& parameter : like.parameters)
-      joined_.parameters.push_back({parameter.name, parameter.axis, {}});
+      joined_.parameters.push_back({parameter.name, parameter.axis, {}, parameter.declared});
   }
 
   void add(const Roster::Matrix& from, size_t index) {
     for (size_t axis = 0; axis < from.axes.size(); ++axis)
       joined_.rows.push_back(number_for(from, axis, from.row_of(index, axis)));
     joined_.placements.push_back(from.placements[index]);
+    joined_.is_partial = joined_.is_partial || from.is_partial;
   }
 
   Roster::Matrix take() {

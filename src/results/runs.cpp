@@ -103,6 +103,27 @@ Run choose_run(FoundJournals found, const Strings& paths, const std::optional<st
   return run;
 }
 
+std::vector<std::vector<JournalFile>> split_into_runs(std::vector<JournalFile> files) {
+  name_reruns(files);
+  std::vector<std::vector<JournalFile>> runs;
+  std::map<std::optional<std::string>, size_t> latest;
+  for (JournalFile& file : files) {
+    const JournalHeader& next = file.header;
+    const auto is_left_behind = [&](const JournalFile& earlier) {
+      return next.build_name == earlier.header.build_name &&
+             next.device_kinds == earlier.header.device_kinds &&
+             begins_another_run(next, earlier.header);
+    };
+    size_t& number = latest.try_emplace(next.run, runs.size()).first->second;
+    if (number < runs.size() &&
+        std::any_of(runs[number].begin(), runs[number].end(), is_left_behind))
+      number = runs.size();
+    if (number == runs.size()) runs.emplace_back();
+    runs[number].push_back(std::move(file));
+  }
+  return runs;
+}
+
 Run read_run(const Strings& paths, const std::optional<std::string>& name,
              const std::optional<std::string>& tree_folder) {
   JournalReader reader;

@@ -21,7 +21,12 @@ struct Run {
 Run choose_run(FoundJournals found, const Strings& paths, const std::optional<std::string>& name,
                const std::function<Journal(const JournalFile&)>& read);
 
-/// Does the same for the journals that these paths name or hold, as `find_journals` finds them.
+/// Sorts journals into all their runs, by the time at which each began. Starts of one name are one
+/// run, until a lane starts a shard again without declaring a rerun.
+std::vector<std::vector<JournalFile>> split_into_runs(std::vector<JournalFile> files);
+
+/// Does what `choose_run` does for the journals that these paths name or hold, as `find_journals`
+/// finds them.
 Run read_run(const Strings& paths, const std::optional<std::string>& name,
              const std::optional<std::string>& tree_folder = {});
 

@@ -23,7 +23,8 @@ struct Settings {
   int64_t seed = 0;
   int64_t round = 0;
   std::optional<std::string> timings_file;
-  std::shared_ptr<const Timings> timings;  ///< That file's content, once it has been read.
+  std::shared_ptr<const TimingsByKind> all_timings;  ///< That file's content, once it is read.
+  std::shared_ptr<const Timings> timings;            ///< A plan sets this, for its own machine.
   std::optional<std::string> keep_file;
   std::shared_ptr<const KeptPicks> kept;  ///< That file's picks, once it has been read.
   std::string results;

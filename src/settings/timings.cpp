@@ -6,20 +6,21 @@
 
 namespace gpu_sharding {
 
+namespace {
+
+// The first kind has the members that a file without kinds has, so every release reads every file.
 constexpr int64_t kTimingsVersion = 1;
 
-std::string timings_to_text(const NamedTimings& timings) {
+std::string seconds_to_text(const NamedTimings& timings) {
   Strings lines;
   for (const auto& [name, seconds] : timings)
     lines.push_back(Json(Json::Array{name, seconds}).dump());
-  return cat("{\"version\": ", kTimingsVersion, ", \"seconds\": [\n", join(lines, ",\n"), "\n]}\n");
+  return cat("[\n", join(lines, ",\n"), "\n]");
 }
 
-NamedTimings timings_from_text(std::string_view text) {
-  const Json json = Json::parse(text);
-  require_version(json, kTimingsVersion);
+NamedTimings seconds_from_json(const Json& json) {
   NamedTimings timings;
-  for (const Json& entry : json.at("seconds").array()) {
+  for (const Json& entry : json.array()) {
     const Json::Array& pair = entry.array();
     if (pair.size() != 2 || pair[1].number() < 0)
       throw Error(cat(entry.dump(), " is not a name and its seconds"));
@@ -27,6 +28,67 @@ NamedTimings timings_from_text(std::string_view text) {
       throw Error(cat(pair[0].dump(), " is there twice"), "keep one");
   }
   return timings;
+}
+
+/// Machines of unlike devices can share one plan, as the lane `A100+T4`. They must then go by the
+/// same timings, so a kind also serves a machine that has only some of its devices.
+const KindTimings& nearest_kind(const TimingsByKind& timings, const Strings& devices) {
+  const KindTimings* nearest = nullptr;
+  for (const KindTimings& own : timings) {
+    if (own.kind == kind_of_machine(devices)) return own;
+    const auto is_among = [&](const std::string& one) { return has(split(own.kind, '+'), one); };
+    if (nearest == nullptr && !devices.empty() &&
+        std::all_of(devices.begin(), devices.end(), is_among))
+      nearest = &own;
+  }
+  return nearest == nullptr ? timings.front() : *nearest;
+}
+
+}  // namespace
+
+std::string kind_of_machine(const Strings& devices) {
+  return devices.empty() ? "no GPU" : join(devices, "+");
+}
+
+std::string timings_to_text(const TimingsByKind& timings) {
+  const auto& [kind, seconds] = timings.front();
+  Strings others;
+  for (auto own = timings.begin() + 1; own != timings.end(); ++own)
+    others.push_back(cat(Json(own->kind).dump(), ": ", seconds_to_text(own->seconds)));
+  return cat("{\"version\": ", kTimingsVersion,
+             kind.empty() ? "" : ", \"kind\": " + Json(kind).dump(),
+             ", \"seconds\": ", seconds_to_text(seconds),
+             others.empty() ? "" : cat(", \"other_kinds\": {", join(others, ", "), "}"), "}\n");
+}
+
+TimingsByKind timings_from_text(std::string_view text) {
+  const Json json = Json::parse(text);
+  require_version(json, kTimingsVersion);
+  TimingsByKind timings = {
+      {json.find_string("kind").value_or(""), seconds_from_json(json.at("seconds"))}};
+  if (const Json* others = json.find("other_kinds")) {
+    for (const auto& [kind, seconds] : others->object()) {
+      if (kind == timings[0].kind) throw Error(cat(quote(kind), " is there twice"), "keep one");
+      timings.push_back({kind, seconds_from_json(seconds)});
+    }
+  }
+  return timings;
+}
+
+NamedTimings timings_for(const TimingsByKind& timings, const Strings& devices) {
+  const KindTimings& nearest = nearest_kind(timings, devices);
+  NamedTimings all = nearest.seconds;
+  for (const KindTimings& other : timings) {
+    if (&other == &nearest) continue;
+    std::vector<double> ratios;
+    for (const auto& [name, seconds] : other.seconds) {
+      const auto own = nearest.seconds.find(name);
+      if (own != nearest.seconds.end() && seconds > 0) ratios.push_back(own->second / seconds);
+    }
+    const double scale = ratios.empty() ? 1 : median_of(ratios);
+    for (const auto& [name, seconds] : other.seconds) all.emplace(name, seconds * scale);
+  }
+  return all;
 }
 
 Timings::Timings(const NamedTimings& timings) {

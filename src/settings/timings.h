@@ -9,10 +9,27 @@ namespace gpu_sharding {
 /// Seconds, by case name.
 using NamedTimings = std::map<std::string, double>;
 
+/// The timings of one kind of machine.
+struct KindTimings {
+  std::string kind;  ///< It is empty if the file does not say.
+  NamedTimings seconds;
+};
+
+/// The content of a timings file. The first kind stands in for any that the file lacks.
+using TimingsByKind = std::vector<KindTimings>;
+
+/// Returns `H100`, `A100+T4` or `no GPU`, from the short names of a machine's devices.
+std::string kind_of_machine(const Strings& devices);
+
 /// Returns the file that `gpu-sharding merge --timings` writes. It is sorted, with a case on each
 /// line.
-std::string timings_to_text(const NamedTimings& timings);
-NamedTimings timings_from_text(std::string_view text);
+std::string timings_to_text(const TimingsByKind& timings);
+/// Returns at least one kind.
+TimingsByKind timings_from_text(std::string_view text);
+
+/// Returns the timings for a machine whose devices have these short names. A case that only other
+/// kinds have timed gets their time, scaled by how the kinds compare.
+NamedTimings timings_for(const TimingsByKind& timings, const Strings& devices);
 
 /// Timings as the plan looks them up.
 class Timings {

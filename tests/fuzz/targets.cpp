@@ -18,6 +18,7 @@
 #include "report/diagnostic.h"
 #include "report/html.h"
 #include "report/junit.h"
+#include "report/markdown.h"
 #include "report/merge_json.h"
 
 namespace gpu_sharding::fuzz {
@@ -181,6 +182,7 @@ void results(const std::string& input) {
   Json::parse(merge_json_text(*merged, *groups));
   junit_text(*merged);
   html_text(*merged, *groups);
+  require(markdown_text(*merged, *groups).size() < 1U << 20U, "a job's summary has at most 1 MiB");
 }
 
 }  // namespace gpu_sharding::fuzz

@@ -1,77 +1,74 @@
-// Lists of cases, the search, and one case's details.
+// Lists of cases, with a column for each lane.
 
-function showDetails(entry) {
-  const dialog = byId("details");
-  const track = data.tracks[entry.tracks?.[0]];
-  const facts = [
-    entry.seconds !== undefined && duration(entry.seconds),
-    entry.shard && `shard ${entry.shard}/${entry.lane.shards}`,
-    track && data.starts[track.start].host,
-    lanes.length > 1 ? entry.lane.name : track?.model,
-    entry.earlier && `rerun; it ${entry.earlier} before`,
-  ];
-  const block = (title, text) =>
-    text ? [element("p", { class: "quiet" }, title), element("pre", {}, text)] : [];
-  dialog.replaceChildren(
-    element("button", { class: "button", click: () => dialog.close() }, "Close"),
-    element("h3", { id: "details-name" }, nameOf(entry)),
-    element("p", {}, chip(entry.outcome), facts.filter(Boolean).join(" · ")),
-    ...block("Why", entry.note),
-    ...block("Flaky: it failed first", entry.flaky),
-    ...block("To reproduce", entry.command),
-    ...block("Its folder", entry.dir),
-    ...block(entry.flaky ? "Output of the first failure" : "Output", entry.output));
-  dialog.showModal();
+function laneCell(entry) {
+  if (!entry) return element("td", { class: "narrow" });
+  const state = [chip(OUTCOMES[entry.outcome]), ...markChips(entry)];
+  return element("td", { class: "narrow" }, ...(hasLanes ? [caseLink(entry, ...state)] : state));
 }
 
-const caseLink = (entry) =>
-  element("button", { class: "name", click: () => showDetails(entry) }, inLane(entry.lane.name, nameOf(entry)));
-
 function caseRow(entry) {
-  const reason = entry.outcome === NOT_RUN ? element("span", { class: "quiet" }, ` ${entry.note}`) : null;
-  return element("tr", {},
-    element("td", { class: "narrow" }, chip(entry.outcome)),
-    element("td", {}, caseLink(entry), entry.flaky ? " (flaky)" : entry.earlier ? " (rerun)" : null, reason),
+  const reason = entry.outcome === NOT_RUN && element("span", { class: "quiet" }, ` ${entry.reason}`);
+  const name = element("td", { class: "case" }, caseLink(entry, element("span", { class: "name" }, nameOf(entry))), reason);
+  const states = hasLanes ? lanes.map((lane) => laneCell(caseIn(lane, nameOf(entry)))) : [laneCell(entry)];
+  return element("tr", {}, name, ...states,
     element("td", { class: "number" }, entry.seconds === undefined ? "" : duration(entry.seconds)));
 }
 
-/** Shows `step` cases, and as many more on request, so that the page stays small. */
+/** Shows `step` names, and as many more on request, so that the page stays small. */
 function caseList(entries, step) {
   const body = element("tbody");
-  const more = element("button", { class: "button", click: () => grow()?.querySelector("button").focus() });
+  const more = element("button", { class: "button", click: () => grow()?.querySelector("a").focus() }, "Show more");
+  const shown = new Set();
+  let next = 0;
   function grow() {
-    const rows = entries.slice(body.rows.length, body.rows.length + step).map(caseRow);
+    const rows = [];
+    for (; next < entries.length; next++) {
+      const name = nameOf(entries[next]);
+      if (shown.has(name)) continue;
+      if (rows.length === step) break;
+      shown.add(name);
+      rows.push(caseRow(entries[next]));
+    }
     body.append(...rows);
-    more.textContent = `Show more (${number(entries.length - body.rows.length)} left)`;
-    more.hidden = body.rows.length === entries.length;
+    more.hidden = next === entries.length;
     return rows[0];
   }
   grow();
-  return element("div", {}, element("table", { class: "list" }, body), element("p", {}, more));
+  const head = hasLanes && entries.length > 0 && element("thead", {}, element("tr", {},
+    ...["Case", ...lanes.map((lane) => lane.name), ""].map((title) => element("th", { scope: "col" }, title))));
+  return element("div", {},
+    element("div", { class: "scrolls" }, element("table", { class: "list" }, head, body)), element("p", {}, more));
 }
 
-const worstFirst = (entries) =>
-  WORST_FIRST.flatMap((outcome) => entries.filter((entry) => entry.outcome === outcome));
+/** The search goes by names, so this offers the reasons and the output that have the same words. */
+function otherSearches(among, search) {
+  return ["reason", "output"].map((field) => {
+    const other = `${field}:${asArgument(search.trim())}`;
+    const count = /^[^:=]+$/.test(search.trim()) && findCases(among, other).length;
+    return count > 0 && element("p", {}, link({ search: other }, [`The ${field} of ${countOf(count, "case")} has this text`]));
+  });
+}
 
-function search() {
-  // A name has a tuple as 128x256, and a pattern has it as (128,256).
-  const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean)
-    .map((word) => [word, word.replace(/[()']/g, "").replaceAll(",", "x") || word]);
-  const outcome = byId("outcome-choice").selectedIndex - 1;
-  const textOf = (entry) =>
-    (entry.text ??= `${nameOf(entry)} ${entry.flaky ? "flaky" : ""} ${entry.note ?? ""} ${entry.output ?? ""}`.toLowerCase());
-  const found = cases.filter((entry) => (outcome < 0 || entry.outcome === outcome) &&
-    words.every((spellings) => spellings.some((word) => textOf(entry).includes(word))));
+function showFound() {
+  const search = view.search ?? "";
+  if (byId("search").value !== search) byId("search").value = search;
+  fillChoices(byId("lane-choice"), [["", "any"], ...lanes.map(({ name }) => [name])], view.lane);
+  fillChoices(byId("outcome-choice"), [["", "any"], ...[...OUTCOMES, ...MARKS].map(({ word }) => [word])], view.outcome);
+  const inChosenLane = lanes.find(({ name }) => name === view.lane)?.cases ?? cases;
+  const among = findCases(inChosenLane, byId("outcome-choice").value);
+  const found = findCases(among, search);
+  byId("found-count").textContent = countOf(found.length, "case");
   byId("found").replaceChildren(
-    element("p", { class: "quiet", role: "status" }, countOf(found.length, "case")),
-    caseList(worstFirst(found), 25));
+    element("div", {}, ...(found.length === 0 ? otherSearches(among, search) : []), caseList(worstFirst(found), 25)));
 }
 
 function setUpCases() {
   const timed = cases.filter((entry) => entry.seconds !== undefined);
   byId("slowest").append(caseList(timed.sort((a, b) => b.seconds - a.seconds), 8));
-  fillChoices(byId("outcome-choice"), ["any", ...OUTCOMES.map((outcome) => outcome.word)]);
-  byId("outcome-choice").addEventListener("change", search);
-  byId("search").addEventListener("input", search);
-  search();
+  byId("lane-choice").parentNode.hidden = !hasLanes;
+  for (const member of ["lane", "outcome"]) {
+    byId(`${member}-choice`).addEventListener("change", (event) => changeView({ [member]: event.target.value }));
+  }
+  byId("search").addEventListener("input", (event) => changeView({ search: event.target.value }, Boolean(view.search)));
+  follow(["search", "lane", "outcome"], showFound);
 }

@@ -1,8 +1,8 @@
-// The results, and what the other scripts share. Text reaches the page only through `element`.
+// The results, as report/html.cpp wrote them, made into lanes, matrices and cases.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const lanes = data.lanes.map((lane, at) => ({ ...lane, ...data.summary.lanes[at] }));
-const inLane = (name, text) => (lanes.length > 1 ? `${name}: ${text}` : text);
+const lanes = data.lanes.map((lane, at) => ({ ...lane, ...data.summary.lanes[at], at }));
+const hasLanes = lanes.length > 1;
 const matrices = lanes.flatMap((lane) => lane.roster.matrices);
 
 // In the order of `FinalVerdict` in results/history.h, and then one for the cases that were not planned.
@@ -20,36 +20,17 @@ const FAILED = 5;
 const NOT_RUN = 6;
 const WORST_FIRST = [5, 4, 3, 0, 1, 2, 6];
 
-function element(tag, properties = {}, ...children) {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(properties)) {
-    if (typeof value === "function") made.addEventListener(name, value);
-    else made.setAttribute(name, value);
-  }
-  made.append(...children.filter((child) => child !== null && child !== undefined));
-  return made;
-}
-
-const byId = (id) => document.getElementById(id);
-const number = (count) => count.toLocaleString("en");
-const countOf = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-
-function duration(seconds) {
-  if (seconds < 1) return `${Number((seconds * 1000).toPrecision(3))} ms`;
-  if (seconds < 120) return `${Number(seconds.toPrecision(3))} s`;
-  return seconds < 7200 ? `${(seconds / 60).toFixed(1)} min` : `${(seconds / 3600).toFixed(1)} h`;
-}
-
-function chip(outcome, count) {
-  const { word, mark, tone } = OUTCOMES[outcome];
-  const amount = count === undefined ? "" : `${number(count)} `;
-  return element("span", { class: `chip ${tone}` }, `${mark} ${amount}${word}`);
-}
-
-function fillChoices(select, texts, chosen = 0) {
-  select.replaceChildren(...texts.map((text, value) => element("option", { value }, text)));
-  select.selectedIndex = chosen;
-}
+// What else a case can be. Each has a bit of its `marks`.
+const MARKS = [
+  { word: "new", tone: "bad", meaning: "it is not known to have failed in the baseline" },
+  { word: "old", tone: "odd", meaning: "it failed in the baseline too" },
+  { word: "fixed", tone: "good", meaning: "it failed in the baseline" },
+  { word: "flaky", tone: "odd", meaning: "it passed after failing on the same program" },
+  { word: "slower", tone: "bad", meaning: "it took longer than the baseline allows" },
+  { word: "reused", tone: "idle", meaning: "it did not run, because it had passed with the same key" },
+  { word: "rerun", tone: "idle", meaning: "it ran more than once, and the last attempt counts" },
+].map((mark, at) => ({ ...mark, bit: 1 << at }));
+const MARK = Object.fromEntries(MARKS.map(({ word, bit }) => [word, bit]));
 
 const rowOf = (entry, axis) => entry.matrix.numbers[entry.at + axis];
 
@@ -59,30 +40,52 @@ function nameOf(entry) {
   return entry.name;
 }
 
-/** Every case of a lane. Its `cases` has the planned ones in order, and then any others. */
+/** Returns the case's value of the named parameter as an expression, or undefined. */
+function valueOf(entry, name) {
+  const parameter = entry.matrix?.parameterByName.get(name);
+  return parameter?.values[rowOf(entry, parameter.axis)];
+}
+
+/** Returns what was recorded in words. With `isCut`, the page had no room for all of it. */
+function textsOf(entry) {
+  if (entry.outcome === NOT_RUN) return { note: entry.reason, output: "" };
+  const [isCut, ...positions] = [data.textsOfCases[entry.lane.at][entry.position]].flat();
+  const [note, output, command, folder, firstNote] = [0, 1, 2, 3, 4].map((at) => data.texts[positions[at] ?? 0]);
+  return { isCut, note, output, command, folder, firstNote };
+}
+
+/** Fills in the lane's `cases`, and its `planned`, which are in the order of its `results`. */
 function readCases(lane) {
-  const all = [];
-  let next = 0;
-  const result = () => {
-    const [outcome, tracks, began, seconds, details] = lane.cases[next++];
-    return { outcome, tracks, began, seconds, lane, ...details };
+  Object.assign(lane, { cases: [], planned: [] });
+  const add = (matrix, at, place) => {
+    const position = lane.planned.length;
+    const [outcome, marks, tracks, began, seconds] = place < 0 ? [NOT_RUN, 0] : lane.results[position];
+    const reason = place < 0 ? lane.roster.reasons[-place - 1] : undefined;
+    const entry = { lane, matrix, at, position, outcome, marks, tracks, began, seconds, reason,
+      shard: Math.max(place, 0), name: undefined };
+    if (place >= 0) lane.planned.push(entry);
+    lane.cases.push(entry);
+    return entry;
   };
   for (const matrix of lane.roster.matrices) {
     const width = matrix.axes.length;
-    Object.assign(matrix, { lane, numbers: matrix.cases, cases: [] });
+    const parameterByName = new Map(matrix.parameters.map((parameter) => [parameter.name, parameter]));
+    Object.assign(matrix, { lane, parameterByName, numbers: matrix.cases, cases: [] });
     for (let at = 0; at < matrix.numbers.length; at += width + 1) {
-      const place = matrix.numbers[at + width];
-      const entry = place > 0 ? result() : { outcome: NOT_RUN, lane, note: lane.roster.reasons[-place - 1] };
-      Object.assign(entry, { matrix, at, shard: Math.max(place, 0) });
-      matrix.cases.push(entry);
-      all.push(entry);
+      matrix.cases.push(add(matrix, at, matrix.numbers[at + width]));
     }
   }
-  while (next < lane.cases.length) all.push(result());
-  return all;
+  for (const name of lane.unplanned) add(undefined, 0, 0).name = name;
+  return lane.cases;
 }
 
 const cases = lanes.flatMap(readCases);
+
+/** Returns the lane's case of this name, or undefined. */
+function caseIn(lane, name) {
+  lane.byName ??= new Map(lane.cases.map((entry) => [nameOf(entry), entry]));
+  return lane.byName.get(name);
+}
 
 function tally(entries) {
   const counts = OUTCOMES.map(() => 0);
@@ -90,5 +93,14 @@ function tally(entries) {
   return counts;
 }
 
-const chips = (counts) =>
-  WORST_FIRST.filter((outcome) => counts[outcome]).map((outcome) => chip(outcome, counts[outcome]));
+const countMarked = (entries, bit) => entries.reduce((count, entry) => count + (entry.marks & bit ? 1 : 0), 0);
+
+/** Within one outcome, new failures come first, and then the other cases that have a mark. */
+function worstFirst(entries) {
+  const ranks = Array.from({ length: 3 * OUTCOMES.length }, () => []);
+  for (const entry of entries) {
+    const within = entry.marks & MARK.new ? 0 : entry.marks & ~MARK.reused ? 1 : 2;
+    ranks[3 * WORST_FIRST.indexOf(entry.outcome) + within].push(entry);
+  }
+  return ranks.flat();
+}

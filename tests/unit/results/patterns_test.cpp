@@ -45,7 +45,7 @@ Conditions conditions(const Roster::Matrix& matrix, const std::function<bool(siz
     if (random.below(100) < percent) observed.push_back({index, fails(index)});
   }
   Conditions found;
-  for (const Pattern& pattern : find_patterns(matrix, observed)) found.insert(pattern.condition);
+  for (const Pattern& pattern : find_patterns(matrix, observed)) found.insert(pattern.condition());
   return found;
 }
 

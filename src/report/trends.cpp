@@ -1,0 +1,87 @@
+#include "report/trends.h"
+
+#include "base/number.h"
+#include "report/merge.h"
+
+namespace gpu_sharding {
+namespace {
+
+std::string label_at(const Trends& trends, size_t run) {
+  return run_label(trends.runs[run].name, trends.runs[run].began);
+}
+
+std::string trend_text(const Trends& trends, const Trend& trend) {
+  Strings troubles;
+  if (trend.failed > 0) troubles.push_back("failed in " + with_commas(trend.failed));
+  if (trend.flaky > 0) troubles.push_back("was flaky in " + with_commas(trend.flaky));
+  std::string text = cat("    ", join(troubles, " and "), " of ", count_of(trend.runs, "run"),
+                         ", first in ", label_at(trends, trend.since.value_or(0)), "\n");
+  if (!trend.failing_since) return text;
+  return cat(text, "    has failed since ", label_at(trends, *trend.failing_since), "; ",
+             trend.last_passed ? "last passed in " + label_at(trends, *trend.last_passed)
+                               : "has passed in none of them",
+             "\n");
+}
+
+Json run_json(const Trends& trends, const std::optional<size_t>& at) {
+  if (!at) return {};
+  return Json::Object{{"run", trends.runs[*at].name}, {"began", trends.runs[*at].began}};
+}
+
+}  // namespace
+
+std::string trends_text(const Trends& trends, Style style) {
+  std::vector<std::pair<std::string, const Trend*>> troubled;
+  size_t steady = 0;
+  for (const auto& [lane, cases] : trends.by_lane) {
+    for (const auto& [name, trend] : cases) {
+      if (!trend.since) {
+        ++steady;
+        continue;
+      }
+      troubled.emplace_back(trends.by_lane.size() > 1 ? cat(name, " on ", lane) : name, &trend);
+    }
+  }
+  const auto rank = [](const Trend* trend) {
+    return std::pair(trend->failing_since.has_value(), trend->failed + trend->flaky);
+  };
+  std::stable_sort(troubled.begin(), troubled.end(),
+                   [&](const auto& a, const auto& b) { return rank(a.second) > rank(b.second); });
+  std::string text = count_of(trends.runs.size(), "run");
+  if (!trends.runs.empty())
+    text += ", the latest being " + label_at(trends, trends.runs.size() - 1);
+  text = printable(text) + "\n";
+  for (const std::string& note : trends.notes)
+    text += cat(style.doubtful("Note: "), printable(note), "\n");
+  for (const auto& [title, trend] : troubled) {
+    text += cat("\n",
+                trend->failing_since ? style.bad(printable(title)) : style.strong(printable(title)),
+                "\n", printable(trend_text(trends, *trend)));
+  }
+  return cat(text, "\n", count_of(steady, troubled.empty() ? "case" : "other case"),
+             " passed at the first try in every run.\n");
+}
+
+std::string trends_json_text(const Trends& trends) {
+  Json::Array runs;
+  for (size_t at = 0; at < trends.runs.size(); ++at) runs.push_back(run_json(trends, at));
+  Strings lines;
+  for (const auto& [lane, cases] : trends.by_lane) {
+    for (const auto& [name, trend] : cases) {
+      lines.push_back(Json(Json::Object{{"name", name},
+                                        {"lane", lane},
+                                        {"runs", trend.runs},
+                                        {"failed", trend.failed},
+                                        {"flaky", trend.flaky},
+                                        {"since", run_json(trends, trend.since)},
+                                        {"failing_since", run_json(trends, trend.failing_since)},
+                                        {"last_passed", run_json(trends, trend.last_passed)}})
+                          .dump());
+    }
+  }
+  return cat(R"({"version": 1, "runs": )", Json(runs).dump(),
+             ", \"notes\": ", Json(trends.notes).dump(), ", \"cases\": [\n", join(lines, ",\n"),
+             "\n]}\n");
+}
+
+}  // namespace gpu_sharding
