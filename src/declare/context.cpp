@@ -32,6 +32,33 @@ std::optional<std::string> read_regex(const Arguments& arguments, std::string_vi
   return pattern;
 }
 
+Template read_template(std::string text, const Place& place, const Context& context,
+                       const Strings& locals) {
+  for (const std::string& root : {context.manifest.binary_dir, context.manifest.source_dir}) {
+    if (root.find_first_of("{}") == std::string::npos) continue;
+    text = replace_all(text, root, replace_all(replace_all(root, "{", "{{"), "}", "}}"));
+  }
+  Template result(text, place, context.scope, locals);
+  const auto check_children = [&](const Node& node) {
+    for (const Node& child : node.children) {
+      if (child.name != "case.dir" &&
+          !(child.kind == Node::Kind::Local && has(locals, child.name) &&
+            (child.name == "port" || child.name == "pid")))
+        continue;
+      throw Error(place, cat("{", child.name, "} must stand alone in its braces"),
+                  cat("the ", child.name == "case.dir" ? "folder" : child.name,
+                      " is chosen only when the case starts"));
+    }
+    return false;
+  };
+  result.any_field(check_children);
+  return result;
+}
+
+Template read_rank_template(const std::string& text, const Place& place, const Context& context) {
+  return read_template(text, place, context, context.launch_names);
+}
+
 void refuse_case_folder(const Template& text, const Place& place) {
   if (!text.any_field([](const Node& node) { return node.name == "case.dir"; })) return;
   throw Error(place, "{case.dir} exists only while the case runs",

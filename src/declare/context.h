@@ -27,6 +27,14 @@ std::optional<ArchList> read_archs(const Arguments& arguments);
 /// expression.
 std::optional<std::string> read_regex(const Arguments& arguments, std::string_view keyword);
 
+/// Reads a template. Braces in the path of the source or build folder are escaped first, because
+/// the user did not write them.
+Template read_template(std::string text, const Place& place, const Context& context,
+                       const Strings& locals = {});
+
+/// Reads a template that can use `{rank}`, `{port}` and `{variant}` where the matrix has them.
+Template read_rank_template(const std::string& text, const Place& place, const Context& context);
+
 /// Throws if the template has `{case.dir}`. It is for text that is needed before a case starts.
 void refuse_case_folder(const Template& text, const Place& place);
 

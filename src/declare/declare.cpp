@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "declare/adoption.h"
+#include "declare/case_command.h"
 #include "declare/groups.h"
 #include "declare/helpers.h"
 #include "declare/names.h"

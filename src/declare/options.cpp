@@ -21,36 +21,6 @@ constexpr std::array<std::pair<std::string_view, Quantity Options::*>, 8> kQuant
     {"RETRIES", &Options::retries},
 }};
 
-/// Reads a template. Braces in the path of the source or build folder are escaped first, because
-/// the user did not write them.
-Template read_template(std::string text, const Place& place, const Context& context,
-                       const Strings& locals = {}) {
-  for (const std::string& root : {context.manifest.binary_dir, context.manifest.source_dir}) {
-    if (root.find_first_of("{}") == std::string::npos) continue;
-    text = replace_all(text, root, replace_all(replace_all(root, "{", "{{"), "}", "}}"));
-  }
-  Template result(text, place, context.scope, locals);
-  const auto check_children = [&](const Node& node) {
-    for (const Node& child : node.children) {
-      if (child.name != "case.dir" &&
-          !(child.kind == Node::Kind::Local && has(locals, child.name) &&
-            (child.name == "port" || child.name == "pid")))
-        continue;
-      throw Error(place, cat("{", child.name, "} must stand alone in its braces"),
-                  cat("the ", child.name == "case.dir" ? "folder" : child.name,
-                      " is chosen only when the case starts"));
-    }
-    return false;
-  };
-  result.any_field(check_children);
-  return result;
-}
-
-/// Reads a template that can use `{rank}`, `{port}` and `{variant}` where the matrix has them.
-Template read_rank_template(const std::string& text, const Place& place, const Context& context) {
-  return read_template(text, place, context, context.launch_names);
-}
-
 /// `PERCENT` and `MEMORY` are two ways to say one thing, so the nearer of them wins.
 void keep_nearest_share(Options& options, const std::vector<const Arguments*>& calls) {
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
@@ -204,46 +174,6 @@ bool add_ranks_parameter(const Matrix& matrix, Definitions& derived,
   }
   if (!is_taken("ranks")) derived.emplace("ranks", Definition{{}, parse_expression(text, place)});
   return true;
-}
-
-void add_programs(Matrix& matrix, const Arguments& call) {
-  constexpr std::string_view kTargetFile = "$<TARGET_FILE:";
-  const auto add = [&](const std::string& name) {
-    if (!name.empty() && has_only_word_characters_or(name, ".:+-")) matrix.programs.push_back(name);
-  };
-  const Strings words = call.all("COMMAND");
-  for (const std::string& word : words) {
-    for (size_t at = 0; (at = word.find(kTargetFile, at)) != std::string::npos;) {
-      at += kTargetFile.size();
-      add(word.substr(at, word.find('>', at) - at));
-    }
-    if (&word == words.data() || contains(word, "/")) add(word.substr(word.rfind('/') + 1));
-  }
-}
-
-void read_command(Matrix& matrix, const Arguments& arguments, const Context& context) {
-  matrix.emulator = arguments.declaration().emulator;
-  if (const auto target = arguments.one("TARGET")) {
-    matrix.programs.push_back(*target);
-    matrix.command.push_back(
-        Template::literal(arguments.declaration().target_file.value_or(*target)));
-    for (const std::string& word : arguments.all_evaluated("EXTRA_ARGS")) {
-      matrix.command.push_back(read_rank_template(word, arguments.place("EXTRA_ARGS"), context));
-    }
-    return;
-  }
-  arguments.require_one_of({"COMMAND"});
-  add_programs(matrix, arguments);
-  const Place place = arguments.place("COMMAND");
-  const Strings words = arguments.all_evaluated("COMMAND");
-  if (arguments.all("COMMAND").front().empty()) throw Error(place, "the program's name is empty");
-  for (const std::string& word : words) {
-    matrix.command.push_back(read_rank_template(word, place, context));
-  }
-  if (const auto& file = arguments.declaration().target_file) {
-    matrix.command.front() = Template::literal(*file);
-  }
-  matrix.expand_lists = arguments.has("COMMAND_EXPAND_LISTS");
 }
 
 Options read_options(const std::vector<const Arguments*>& calls, const Context& context) {

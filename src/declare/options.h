@@ -13,12 +13,6 @@ const Arguments& last_call_with(const std::vector<const Arguments*>& calls,
 bool add_ranks_parameter(const Matrix& matrix, Definitions& derived,
                          const std::vector<const Arguments*>& calls);
 
-/// Adds the names in the call's `COMMAND` that may be targets to the matrix's `programs`.
-void add_programs(Matrix& matrix, const Arguments& call);
-
-/// Sets the matrix's command from its `gpu_sharding_add_*` call.
-void read_command(Matrix& matrix, const Arguments& arguments, const Context& context);
-
 /// Returns the options of a matrix. `calls` are the defaults that apply to it, the farthest first,
 /// and then its own call.
 Options read_options(const std::vector<const Arguments*>& calls, const Context& context);
