@@ -1,17 +1,14 @@
 #include "declare/declare.h"
 
 #include "base/hash.h"
-#include "base/number.h"
-#include "base/suggest.h"
 #include "declare/adoption.h"
 #include "declare/case_command.h"
 #include "declare/groups.h"
-#include "declare/helpers.h"
 #include "declare/names.h"
 #include "declare/options.h"
 #include "declare/parameters.h"
 #include "declare/rules.h"
-#include "declare/signatures.h"
+#include "declare/sorted_calls.h"
 #include "declare/sources.h"
 #include "declare/variants.h"
 #include "declare/where.h"
@@ -21,51 +18,39 @@
 namespace gpu_sharding {
 namespace {
 
+/// Builds each matrix from its sorted calls, and then checks what concerns them all.
 class SuiteBuilder {
  public:
-  SuiteBuilder(const Manifest& manifest, const Settings& settings, const Discovery& discovery)
+  SuiteBuilder(const Manifest& manifest, const Settings& settings, const Discovery& discovery,
+               std::optional<size_t> variants_of_directory)
       : manifest_(manifest),
         settings_(settings),
-        discovery_(discovery),
-        defaults_(manifest.directories.size()),
-        where_(settings.where) {}
+        where_(settings.where),
+        sorted_(sort_calls(manifest, discovery, variants_of_directory)),
+        is_whole_build_(!variants_of_directory) {}
 
-  Suite build(std::optional<size_t> variants_of_directory) {
-    for (const Declaration& declaration : manifest_.declarations) {
-      errors_.attempt([&] { calls_.push_back(read_arguments(declaration)); });
-    }
-    errors_.throw_if_any();
-    if (variants_of_directory) keep_matrices_with_variants(*variants_of_directory);
-    for (const Arguments& call : calls_)
+  Suite build() {
+    for (const Arguments& call : sorted_.all)
       suite_.warnings.insert(suite_.warnings.end(), call.warnings().begin(), call.warnings().end());
-    for (const Arguments& call : calls_) errors_.attempt([&] { read_declaring_call(call); });
-    errors_.throw_if_any();
-    find_members();
-    adoptions_ = share_out_tests(adopting_calls_, manifest_);
-    suite_.plain_tests = adoptions_.plain_tests;
-    suite_.plain_fixtures = adoptions_.plain_fixtures;
-    suite_.adopted_tests = adoptions_.adopted_names.size();
-    for (const Arguments& call : calls_) errors_.attempt([&] { read_referring_call(call); });
-    errors_.throw_if_any();
-    for (auto& entry : matrices_) errors_.attempt([&] { list_harness_cases(entry.second); });
-    errors_.throw_if_any();
-    check_size();
-    for (auto& entry : matrices_) {
+    suite_.plain_tests = sorted_.adoptions.plain_tests;
+    suite_.plain_fixtures = sorted_.adoptions.plain_fixtures;
+    suite_.adopted_tests = sorted_.adoptions.adopted_names.size();
+    for (auto& entry : sorted_.matrices) {
       errors_.attempt([&] { suite_.matrices.push_back(build_matrix(entry.first, entry.second)); });
     }
     errors_.throw_if_any();
     const size_t earlier_warnings = suite_.warnings.size();
-    if (!variants_of_directory) group_doubts_.report(suite_.warnings);
+    if (is_whole_build_) group_doubts_.report(suite_.warnings);
     if (std::any_of(suite_.matrices.begin(), suite_.matrices.end(),
                     [](const Matrix& matrix) { return matrix.is_listed_late; }))
       note_late_warnings(earlier_warnings);
-    for (Error& warning : variants_of_directory ? std::vector<Error>() : where_.finish())
+    for (Error& warning : is_whole_build_ ? where_.finish() : std::vector<Error>())
       suite_.late_warnings.push_back(std::move(warning));
-    Strings& names = adoptions_.adopted_names;
+    Strings& names = sorted_.adoptions.adopted_names;
     names.insert(names.end(), manifest_.other_tests.begin(), manifest_.other_tests.end());
     label_matrices(suite_.matrices, names);
     // The labels of adopted tests must not stop a project.
-    if (adopting_calls_.empty() || adopting_calls_.size() < matrices_.size()) {
+    if (sorted_.adopting_calls.empty() || sorted_.adopting_calls.size() < sorted_.matrices.size()) {
       for (const std::string& label : manifest_.directory_labels)
         check_label(label, settings_.levels);
     }
@@ -73,184 +58,9 @@ class SuiteBuilder {
   }
 
  private:
-  /// The calls that concern one matrix.
-  struct MatrixCalls {
-    const Arguments* own = nullptr;
-    std::vector<const Arguments*> parameters = {};
-    std::vector<const Arguments*> rules = {};
-    std::vector<const Arguments*> variants = {};
-    std::map<const Arguments*, SourcedAxis> sourced = {};
-    double rows = 0;  ///< Of all axes together, beyond the first of each.
-    bool is_in_group = false;
-
-    void add_source(const Arguments& call, SourcedAxis axis) {
-      rows += std::max<double>(static_cast<double>(axis.table.rows()) - 1, 0);
-      sourced.emplace(&call, std::move(axis));
-    }
-  };
-
-  static std::string matrix_of(const Arguments& call) {
-    if (call.has("NAME")) return call.all("NAME")[0];
-    return call.command() == Command::Define || call.positionals().empty() ? ""
-                                                                           : call.positionals()[0];
-  }
-
-  void keep_matrices_with_variants(size_t directory) {
-    Strings wanted = {""};
-    for (const Arguments& call : calls_) {
-      if (call.command() == Command::Variants && call.declaration().directory == directory)
-        wanted.push_back(matrix_of(call));
-    }
-    const Strings matrices(wanted.begin() + 1, wanted.end());
-    for (const Arguments& call : calls_) {
-      if (call.command() != Command::Group) continue;
-      try {
-        members_of_group(call, matrices);
-        wanted.push_back(matrix_of(call));
-      } catch (const Error&) {
-        continue;  // Its members may be other matrices.
-      }
-    }
-    const auto is_other = [&](const Arguments& call) { return !has(wanted, matrix_of(call)); };
-    calls_.erase(std::remove_if(calls_.begin(), calls_.end(), is_other), calls_.end());
-  }
-
-  /// The first pass takes the calls that refer to no matrix, and those that declare one.
-  void read_declaring_call(const Arguments& call) {
-    switch (call.command()) {
-      case Command::Define: helper_calls_.push_back(&call); return add_helper(helpers_, call);
-      case Command::Install: return call.require_one_of({"DESTINATION"});
-      case Command::Defaults:
-        check_defaults(call);
-        return defaults_[call.declaration().directory].push_back(&call);
-      case Command::AddTest: call.require_one_of({"NAME"}); return add_matrix(call);
-      case Command::Adopt: adopting_calls_.push_back(&call); return add_matrix(call);
-      case Command::AddMatrix:
-      case Command::AddHarnessTests: return add_matrix(call);
-      default: return;
-    }
-  }
-
-  void add_matrix(const Arguments& call) {
-    const std::string name = matrix_of(call);
-    if (name.empty()) throw Error(call.place(), "the name is empty");
-    if (!matrices_.emplace(name, MatrixCalls{&call}).second) {
-      throw Error(call.place(), cat("the name ", quote(name), " is repeated"),
-                  "each matrix and test needs a name of its own in the whole build");
-    }
-  }
-
-  void find_members() {
-    const Strings names = matrix_names();
-    for (const Arguments& call : calls_) {
-      if (call.command() != Command::Group) continue;
-      errors_.attempt([&] {
-        const std::string name = matrix_of(call);
-        const auto [group, is_new] = groups_.try_emplace(name);
-        if (!is_new || matrices_.count(name) != 0) {
-          throw Error(call.place(), cat("the name ", quote(name), " is repeated"),
-                      "each group, matrix and test needs a name of its own in the whole build");
-        }
-        group->second = members_of_group(call, names);
-        for (const std::string& member : group->second) matrices_.at(member).is_in_group = true;
-      });
-    }
-    errors_.throw_if_any();
-  }
-
-  Strings matrix_names() const {
-    Strings names;
-    for (const auto& entry : matrices_) names.push_back(entry.first);
-    return names;
-  }
-
-  /// The second pass gives each other call to the matrices that it names, and reads tables.
-  void read_referring_call(const Arguments& call) {
-    switch (call.command()) {
-      case Command::Param: return add_parameter_call(calls_of_matrix(call), call);
-      case Command::Variants: return calls_of_matrix(call).variants.push_back(&call);
-      case Command::Set:
-      case Command::Level:
-      case Command::Mark:
-      case Command::Invalid:
-      case Command::Large:
-      case Command::Xfail: return add_rule_call(call);
-      default: return;
-    }
-  }
-
-  void add_rule_call(const Arguments& call) {
-    const auto group = groups_.find(matrix_of(call));
-    if (group == groups_.end()) return calls_of_matrix(call).rules.push_back(&call);
-    for (const std::string& member : group->second) matrices_.at(member).rules.push_back(&call);
-  }
-
-  void list_harness_cases(MatrixCalls& calls) const {
-    if (calls.own->command() != Command::AddHarnessTests) return;
-    std::vector<const Arguments*> for_all_cases;
-    for (const Arguments* call : calls_with_options(calls)) {
-      if (call->has("EXPECT_EXIT")) {
-        throw Error(call->place("EXPECT_EXIT"),
-                    cat("a test framework judges the cases of ", matrix_of(*calls.own)),
-                    "for a case that is to fail, use gpu_sharding_xfail() with STRICT");
-      }
-      if (!call->has("WHEN")) for_all_cases.push_back(call);
-    }
-    calls.add_source(*calls.own,
-                     source_harness_cases(*calls.own, for_all_cases, manifest_, discovery_));
-  }
-
-  MatrixCalls& calls_of_matrix(const Arguments& call) {
-    const std::string& name = call.positionals()[0];
-    if (groups_.count(name) != 0)
-      throw Error(call.place(), cat(name, " is a group"), "name one of its members");
-    if (const auto found = matrices_.find(name); found != matrices_.end()) return found->second;
-    Strings known = matrix_names();
-    for (const auto& entry : groups_) known.push_back(entry.first);
-    if (has(manifest_.other_tests, name)) {
-      throw Error(call.place(), cat(quote(name), " is a test of the project's own, and no matrix"),
-                  cat("name the gpu_sharding_adopt() that takes it, with WHEN \"name == ",
-                      Value::of_string(name).source(), "\""));
-    }
-    throw Error(call.place(), cat("unknown matrix ", quote(name)),
-                suggest(name, known, "the matrices are"));
-  }
-
-  void add_parameter_call(MatrixCalls& calls, const Arguments& call) {
-    check_parameter_call(call);
-    if (calls.own->command() == Command::Adopt && !call.has("AS")) {
-      throw Error(call.place(), "each adopted test is one case, so there can be no further axis",
-                  "derive a parameter with AS, or declare a matrix");
-    }
-    calls.parameters.push_back(&call);
-    if (call.has("FILE") || call.has("COMMAND")) {
-      calls.add_source(call, source_parameters(call, manifest_, discovery_));
-    } else {
-      calls.rows += count_rows(call) - 1;
-    }
-  }
-
-  /// Each row is made before anything is planned, and each gives a matrix at least one more case.
-  void check_size() const {
-    double total = 0;
-    const MatrixCalls* largest = nullptr;
-    for (const auto& [name, calls] : matrices_) {
-      total += calls.rows + 1;
-      if (largest == nullptr || calls.rows > largest->rows) largest = &calls;
-    }
-    if (total <= kMostCases) return;
-    throw Error(
-        largest->own->place(),
-        cat("too many cases: the axes of this matrix have ", format_amount(largest->rows + 1),
-            " rows",
-            total > largest->rows + 1 ? cat(" and those of the build ", format_amount(total)) : "",
-            ", and the limit is ", with_commas(kMostCases)),
-        "use fewer values");
-  }
-
   uint64_t hash_of(const MatrixCalls& calls) const {
-    std::vector<const Arguments*> all = defaults_and_own_call(*calls.own);
-    for (const auto* more : {&helper_calls_, &calls.parameters, &calls.rules})
+    std::vector<const Arguments*> all = calls.defaults_and_own;
+    for (const auto* more : {&sorted_.helper_calls, &calls.parameters, &calls.rules})
       all.insert(all.end(), more->begin(), more->end());
     uint64_t hash = hash_text(
         cat(join(settings_.levels, " "), settings_.in_ci ? ";CI;" : ";", settings_.configuration));
@@ -263,28 +73,9 @@ class SuiteBuilder {
     return hash;
   }
 
-  /// Returns the `gpu_sharding_defaults` calls that apply to `own`, from the top directory down,
-  /// and then `own` itself.
-  std::vector<const Arguments*> defaults_and_own_call(const Arguments& own) const {
-    std::vector<const Arguments*> calls = {&own};
-    for (std::optional<size_t> at = own.declaration().directory; at;
-         at = manifest_.directories[*at].parent) {
-      calls.insert(calls.begin(), defaults_[*at].begin(), defaults_[*at].end());
-    }
-    return calls;
-  }
-
-  /// Returns those, and then the matrix's `gpu_sharding_set` calls.
-  std::vector<const Arguments*> calls_with_options(const MatrixCalls& calls) const {
-    std::vector<const Arguments*> all = defaults_and_own_call(*calls.own);
-    std::copy_if(calls.rules.begin(), calls.rules.end(), std::back_inserter(all),
-                 [](const Arguments* call) { return call->command() == Command::Set; });
-    return all;
-  }
-
   void add_axes(Matrix& matrix, Definitions& derived, MatrixCalls& calls) {
     if (calls.own->command() == Command::Adopt)
-      add_adopted_tests(matrix, *calls.own, adoptions_.tests.at(calls.own));
+      add_adopted_tests(matrix, *calls.own, sorted_.adoptions.tests.at(calls.own));
     for (const auto& [call, axis] : calls.sourced) {
       matrix.is_listed_late = matrix.is_listed_late || !call->has("FILE");
       if (axis.failure) matrix.listing_failure = axis.failure;
@@ -318,12 +109,12 @@ class SuiteBuilder {
     matrix.declarations_hash = hash_of(calls);
     Definitions derived;
     add_axes(matrix, derived, calls);
-    matrix.may_adopt_more = matrix.adopted && adoptions_.has_unbuilt;
+    matrix.may_adopt_more = matrix.adopted && sorted_.adoptions.has_unbuilt;
     const size_t earlier_warnings = suite_.warnings.size();
 
-    const bool has_ranks = add_ranks_parameter(matrix, derived, calls_with_options(calls));
+    const bool has_ranks = add_ranks_parameter(matrix, derived, calls.with_options());
 
-    Scope scope(name, matrix.parameters, derived, helpers_, suite_.warnings);
+    Scope scope(name, matrix.parameters, derived, sorted_.helpers, suite_.warnings);
     const Context context{manifest_, settings_, scope, suite_.warnings,
                           launch_names(has_ranks, !calls.variants.empty())};
     for (const Arguments* call : calls.parameters) lint_values(*call, suite_.warnings);
@@ -334,17 +125,16 @@ class SuiteBuilder {
       if (!matrix.adopted) read_command(matrix, *calls.own, context);
       for (const Arguments* call : calls.variants) add_variants(matrix, *call, context);
     });
-    errors_.attempt(
-        [&] { matrix.options = read_options(defaults_and_own_call(*calls.own), context); });
+    errors_.attempt([&] { matrix.options = read_options(calls.defaults_and_own, context); });
     add_configuration_rule(matrix, *calls.own, context);
     add_rules(matrix, calls.rules, context);
     if (matrix.is_listed_late) note_late_warnings(earlier_warnings);
-    where_.read_for(matrix, std::move(derived), helpers_);
+    where_.read_for(matrix, std::move(derived), sorted_.helpers);
     return matrix;
   }
 
   void note_late_warnings(size_t first) {
-    if (adoptions_.has_unbuilt) return;  // Its tests may have what seems to be missing.
+    if (sorted_.adoptions.has_unbuilt) return;  // Its tests may have what seems to be missing.
     for (size_t at = first; at < suite_.warnings.size(); ++at)
       suite_.late_warnings.push_back(suite_.warnings[at]);
   }
@@ -369,17 +159,10 @@ class SuiteBuilder {
 
   const Manifest& manifest_;
   const Settings& settings_;
-  const Discovery& discovery_;
-  std::vector<Arguments> calls_;
-  std::vector<std::vector<const Arguments*>> defaults_;  ///< The calls of each directory.
-  std::map<std::string, MatrixCalls> matrices_;
-  std::map<std::string, Strings> groups_;  ///< The members of each.
-  WhereReader where_;
+  WhereReader where_;  ///< It comes before `sorted_`, so that a mistake in `WHERE` is told first.
+  SortedCalls sorted_;
+  bool is_whole_build_;
   GroupDoubts group_doubts_;
-  std::vector<const Arguments*> adopting_calls_;
-  Adoptions adoptions_;
-  std::vector<const Arguments*> helper_calls_;
-  Definitions helpers_;
   ErrorCollector errors_;
   Suite suite_;
 };
@@ -388,12 +171,12 @@ class SuiteBuilder {
 
 Suite declare_suite(const Manifest& manifest, const Settings& settings,
                     const Discovery& discovery) {
-  return SuiteBuilder(manifest, settings, discovery).build(std::nullopt);
+  return SuiteBuilder(manifest, settings, discovery, std::nullopt).build();
 }
 
 Suite declare_variant_matrices(const Manifest& manifest, const Settings& settings,
                                const Discovery& discovery, size_t directory) {
-  return SuiteBuilder(manifest, settings, discovery).build(directory);
+  return SuiteBuilder(manifest, settings, discovery, directory).build();
 }
 
 }  // namespace gpu_sharding
