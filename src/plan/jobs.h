@@ -32,8 +32,4 @@ std::optional<size_t> cpus_of(const Case& current);
 /// Returns the most cases that a process which runs this case may run.
 size_t batch_limit(const Plan& plan, const Case& current);
 
-/// Throws if the job of any case that a level takes cannot be made, so that the mistake shows
-/// before tests run.
-void check_jobs(const Plan& plan, const Manifest& manifest);
-
 }  // namespace gpu_sharding
