@@ -3,7 +3,6 @@
 #include "base/case_values.h"
 #include "base/number.h"
 #include "ctest/time_limits.h"
-#include "job/arguments.h"
 #include "os/environment.h"
 #include "os/files.h"
 
@@ -56,8 +55,7 @@ void locate_adopted_test(Job& job, Test& test, size_t program_word, const CTestR
     job.adoption.value().found_elsewhere = program;
   if (found) return;
   // A fixture may yet build it.
-  std::string& required = test.properties["REQUIRED_FILES"];
-  required += (required.empty() ? "" : ";") + replace_all(program, ";", "\\;");
+  test.add_to_list("REQUIRED_FILES", replace_all(program, ";", "\\;"));
 }
 
 AdoptedTests::Entry& AdoptedTests::keep(const ProjectTest& original, Test test) {
@@ -139,8 +137,7 @@ void AdoptedTests::seal(Entry& entry, bool is_judged_by_ctest, bool hides_rules,
            (!is_timed_by_ctest && property.first == "TIMEOUT");
   };
   own.erase(std::remove_if(own.begin(), own.end(), is_for_launcher), own.end());
-  test.arguments = job_to_arguments(job);
-  test.arguments.insert(test.arguments.begin(), "run");
+  test.arguments = launcher_arguments(job);
 }
 
 // CTest gives a property to all the earlier tests of that name too. So the disabled ones come

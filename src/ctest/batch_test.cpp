@@ -3,7 +3,6 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "ctest/time_limits.h"
-#include "job/arguments.h"
 #include "os/files.h"
 
 namespace gpu_sharding {
@@ -52,8 +51,7 @@ void seal_test(Test& test, Job job, const Batch& batch, const std::optional<std:
     job.timeout = default_limit(run);
     if (job.timeout) take_over_limit(job, test, true);
   }
-  test.arguments = job_to_arguments(job);
-  test.arguments.insert(test.arguments.begin(), "run");
+  test.arguments = launcher_arguments(job);
   test.properties["SKIP_RETURN_CODE"] = cat(kSkipExitCode);
   if (!has_own_limit) return;
   // In the worst case the launcher bisects down to every case, which takes 2n - 1 processes. A
@@ -75,7 +73,6 @@ Strings cases_of_test(const std::string& name, const std::string& folder) {
 }
 
 void remove_old_job_lists(const std::string& folder) {
-  constexpr int kDaysOfLongestRun = 14;
   os::remove_old_files(folder + "/jobs", kDaysOfLongestRun);
 }
 

@@ -53,9 +53,7 @@ void add_closing_test(Tests& tests, Strings labels) {
   // Each tree has a fixture of the same name, so in an outer tree each check waits for them all.
   const std::string fixture = "gpu_sharding_closing";
   for (Test& test : tests) {
-    if (test.disabled) continue;
-    std::string& required = test.properties["FIXTURES_REQUIRED"];
-    required += (required.empty() ? "" : ";") + fixture;
+    if (!test.disabled) test.add_to_list("FIXTURES_REQUIRED", fixture);
   }
   tests.push_back(
       {kClosingTest, {"close"}, std::move(labels), false, {{"FIXTURES_CLEANUP", fixture}}});

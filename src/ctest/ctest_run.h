@@ -6,6 +6,9 @@
 
 namespace gpu_sharding {
 
+/// No run is taken to last longer, so the files that a start keeps for its tests are then removed.
+constexpr int kDaysOfLongestRun = 14;
+
 /// A `ctest` that is loading its tests.
 struct CTestRun {
   Invocation invocation;

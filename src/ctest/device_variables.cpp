@@ -33,8 +33,8 @@ void move_device_variables(const Case& current, Job& job, Test& test) {
     if (!has(device_variables(device->vendor), name)) continue;
     moved.push_back(std::move(change));
     const auto inherited = os::variable(name);
-    std::string& items = test.properties["ENVIRONMENT_MODIFICATION"];
-    items += cat(items.empty() ? "" : ";", name, inherited ? "=set:" + *inherited : "=unset:");
+    test.add_to_list("ENVIRONMENT_MODIFICATION",
+                     cat(name, inherited ? "=set:" + *inherited : "=unset:"));
   }
   for (Process& process : job.processes)
     process.environment.insert(process.environment.begin(), moved.begin(), moved.end());

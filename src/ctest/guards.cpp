@@ -8,7 +8,7 @@ namespace gpu_sharding {
 namespace {
 
 std::string empty_level_name(const std::string& level) {
-  return "nothing_selected/" + level;
+  return cat(kEmptyLevelStem, level);
 }
 
 class GuardMaker {
@@ -112,8 +112,8 @@ class GuardMaker {
       const std::string message =
           cat("This shard has no case of ", join(labels, ", "), ": the other shards run them all.");
       labels.push_back(sharding.label(shard));
-      add(Guard::Kind::EmptyShard, "empty_" + sharding.label(shard), Verdict::Passed, message,
-          labels);
+      add(Guard::Kind::EmptyShard, cat(kEmptyShardStem, sharding.label(shard)), Verdict::Passed,
+          message, labels);
     }
   }
 

@@ -37,6 +37,10 @@ LevelSet levels_asked_for(const Selection& selection, LevelSet levels, Filters& 
 std::vector<Guard> level_markers(const Selection& selection);
 constexpr std::string_view kLevelMarker = "gpu_sharding/level/";
 
+// In a guard's name, these come between `kOwnTestPrefix` and a level or a shard's label.
+constexpr std::string_view kEmptyLevelStem = "nothing_selected/";
+constexpr std::string_view kEmptyShardStem = "empty_";
+
 /// Returns the levels in which no shard has a case.
 LevelSet empty_levels(const Selection& selection);
 

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "base/regex.h"
+#include "ctest/presets.h"
 #include "ctest/resources.h"
 #include "os/environment.h"
 #include "os/files.h"
@@ -60,9 +61,7 @@ std::optional<std::string> why_meaning_differs(const std::string& path, const Ma
 
 bool may_name_a_spec(const Manifest& manifest, const CTestRun& run) {
   Strings files;
-  if (run.invocation.preset)
-    files = {manifest.source_dir + "/CMakePresets.json",
-             manifest.source_dir + "/CMakeUserPresets.json"};
+  if (run.invocation.preset) files = top_preset_files(manifest.source_dir);
   for (const std::string& argument :
        run.invocation.is_script ? run.invocation.filter_arguments : Strings())
     files.push_back(os::absolute_path(argument.substr(0, argument.find(',')),

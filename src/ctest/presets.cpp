@@ -16,8 +16,7 @@ namespace {
 class Presets {
  public:
   explicit Presets(std::string directory) : directory_(std::move(directory)) {
-    for (const char* name : {"/CMakeUserPresets.json", "/CMakePresets.json"})
-      read(directory_ + name);
+    for (const std::string& file : top_preset_files(directory_)) read(file);
   }
 
   /// Returns the value that the members on `path` lead to in the preset, or else in the first of
@@ -60,6 +59,10 @@ class Presets {
 };
 
 }  // namespace
+
+Strings top_preset_files(const std::string& directory) {
+  return {directory + "/CMakeUserPresets.json", directory + "/CMakePresets.json"};
+}
 
 void read_preset_files(Invocation& invocation, const std::string& directory) {
   try {

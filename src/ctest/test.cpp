@@ -1,6 +1,7 @@
 #include "ctest/test.h"
 
 #include "base/cmake_code.h"
+#include "job/arguments.h"
 
 namespace gpu_sharding {
 
@@ -10,6 +11,17 @@ bool Test::serves_fixture() const {
   };
   return std::any_of(properties.begin(), properties.end(), serves) ||
          (adopted && std::any_of(adopted->begin(), adopted->end(), serves));
+}
+
+void Test::add_to_list(const std::string& property, std::string_view item) {
+  std::string& list = properties[property];
+  list.append(list.empty() ? "" : ";").append(item);
+}
+
+Strings launcher_arguments(const Job& job) {
+  Strings arguments = job_to_arguments(job);
+  arguments.insert(arguments.begin(), "run");
+  return arguments;
 }
 
 Test message_test(std::string name, Verdict verdict, std::string message, Strings labels) {

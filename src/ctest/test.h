@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "job/job.h"
 #include "job/outcome.h"
 
 namespace gpu_sharding {
@@ -31,8 +32,14 @@ struct Test {
 
   /// Says whether CTest may run it for other tests, whatever the filters.
   bool serves_fixture() const;
+
+  /// Adds an item to the end of a property that is a list.
+  void add_to_list(const std::string& property, std::string_view item);
 };
 using Tests = std::vector<Test>;
+
+/// Returns the arguments with which `gpu-sharding` runs the job.
+Strings launcher_arguments(const Job& job);
 
 /// Returns a test that only prints `message` and gives `verdict`.
 Test message_test(std::string name, Verdict verdict, std::string message, Strings labels);

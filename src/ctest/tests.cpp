@@ -5,7 +5,6 @@
 #include "ctest/batches.h"
 #include "ctest/job_maker.h"
 #include "ctest/resources.h"
-#include "job/arguments.h"
 #include "job/attempt.h"
 #include "plan/jobs.h"
 
@@ -102,8 +101,7 @@ class TestMaker {
     const size_t most = may_share ? batch_limit(plan_, current) : 1;
     if (run_.invocation.only_lists && cases_ > kMostTests && !stays_alone &&
         !(job.harness && most > 1)) {
-      Test listed{job.name, job_to_arguments(job), std::move(test.labels)};
-      listed.arguments.insert(listed.arguments.begin(), "run");
+      Test listed{job.name, launcher_arguments(job), std::move(test.labels)};
       listed.is_only_listed = true;
       return batcher_.add(std::move(listed));
     }

@@ -1,6 +1,7 @@
 #include "project/closing.h"
 
 #include "base/number.h"
+#include "ctest/guards.h"
 #include "declare/names.h"
 #include "journal/writer.h"
 #include "os/environment.h"
@@ -57,7 +58,7 @@ void require_a_test(const Lane& lane, const ClosingOrders& orders,
   if (selected && selected->empty()) {
     // One shard of several may well have none of the cases.
     const auto is_empty_level = [](const LoggedTest& test) {
-      return starts_with(test.name, cat(kOwnTestPrefix, "nothing_selected/"));
+      return starts_with(test.name, cat(kOwnTestPrefix, kEmptyLevelStem));
     };
     // A disabled test has no command.
     const auto is_plain_test = [](const LoggedTest& test) {

@@ -66,7 +66,6 @@ void add_members(DevicePolicy& policy, const Machine& machine, const Manifest& m
 
 /// Returns a path to which an ending is to be added. An installed tree may be read-only.
 std::string stem_of_own_files(const CTestRun& run, const std::string& start) {
-  constexpr int kDaysOfLongestRun = 14;
   const std::string folder = run.folder + "/devices";
   os::make_new_folder(folder);
   if (!os::is_writable(folder)) return "/tmp/gpu-sharding-" + start;

@@ -122,7 +122,7 @@ class Reconciler {
     // The script may have chosen shards by their labels, so only those that it reached count.
     const Sharding sharding{start_.shard_count, {}};
     for (const uint32_t shard : start_.shards) {
-      if (tried_.count(cat(kOwnTestPrefix, "empty_", sharding.label(shard))) != 0)
+      if (tried_.count(cat(kOwnTestPrefix, kEmptyShardStem, sharding.label(shard))) != 0)
         shards.insert(shard);
     }
     closing_.shards.emplace(shards.begin(), shards.end());
