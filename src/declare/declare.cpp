@@ -91,9 +91,7 @@ class SuiteBuilder {
         add_programs(matrix, *call);
       }
     }
-    const auto has_the_name = [](const Parameter& parameter) { return parameter.name == "matrix"; };
-    if (calls.is_in_group &&
-        std::none_of(matrix.parameters.begin(), matrix.parameters.end(), has_the_name)) {
+    if (calls.is_in_group && !matrix.has_parameter("matrix")) {
       const std::string name = Value::of_string(matrix.name).source();
       derived.emplace("matrix", Definition{{}, parse_expression(name, matrix.place)});
     }

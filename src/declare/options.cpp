@@ -156,9 +156,7 @@ bool add_ranks_parameter(const Matrix& matrix, Definitions& derived,
   const Arguments& last = last_call_with(calls, "RANKS");
   if (!last.has("RANKS")) return false;
   const auto is_taken = [&](const std::string& name) {
-    return derived.count(name) != 0 ||
-           std::any_of(matrix.parameters.begin(), matrix.parameters.end(),
-                       [&](const Parameter& parameter) { return parameter.name == name; });
+    return derived.count(name) != 0 || matrix.has_parameter(name);
   };
   const Place place = last.place("RANKS");
   for (const std::string& name : launch_names(true, false)) {

@@ -32,9 +32,7 @@ double count_cells(const Arguments& arguments) {
 void check_new_name(const Matrix& matrix, const Definitions& derived, const std::string& name,
                     const Place& place) {
   check_identifier(name, place);
-  const auto is_same = [&](const Parameter& parameter) { return parameter.name == name; };
-  if (derived.count(name) != 0 ||
-      std::any_of(matrix.parameters.begin(), matrix.parameters.end(), is_same)) {
+  if (derived.count(name) != 0 || matrix.has_parameter(name)) {
     throw Error(place, cat(matrix.name, " already has a parameter ", quote(name)),
                 "give all its values in one call, or choose another name");
   }

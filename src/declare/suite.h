@@ -240,6 +240,25 @@ struct Matrix {
            (options.batch > 1U || std::any_of(changes.begin(), changes.end(), allows));
   }
 
+  /// Says whether an axis has a parameter of this name. A derived parameter does not count.
+  bool has_parameter(std::string_view wanted) const {
+    return std::any_of(parameters.begin(), parameters.end(),
+                       [&](const Parameter& parameter) { return parameter.name == wanted; });
+  }
+
+  /// Says whether some level has a `BUDGET`.
+  bool has_budget() const {
+    return std::any_of(levels.begin(), levels.end(), [](const LevelRule& rule) {
+      return std::holds_alternative<Budget>(rule.share);
+    });
+  }
+
+  /// Says whether some level takes its share from the pool of a group.
+  bool shares_a_pool() const {
+    return std::any_of(levels.begin(), levels.end(),
+                       [](const LevelRule& rule) { return rule.group.has_value(); });
+  }
+
   double combination_count() const {
     double count = 1;
     for (const Axis& axis : axes)

@@ -15,8 +15,7 @@ CasePlan record(const Case& current, const Eligibility& eligibility) {
     return planned;
   }
   planned.name_hash = current.name_hash();
-  while (eligibility.groups != 0 && (eligibility.groups >> planned.group & 1U) == 0)
-    ++planned.group;
+  planned.group = eligibility.first_group();
   for (size_t level = 0; level < eligibility.levels.size(); ++level) {
     const Rule rule = eligibility.levels[level].rule;
     if (rule == Rule::Pool) planned.pools |= level_bit(level);

@@ -126,10 +126,7 @@ std::optional<Error> estimate_costs(MatrixPlan& part, const Machine& machine,
 }
 
 void estimate_costs_for_budgets(MatrixPlan& part, const Plan& plan) {
-  const auto has_budget = [](const LevelRule& rule) {
-    return std::holds_alternative<Budget>(rule.share);
-  };
-  if (std::any_of(part.matrix->levels.begin(), part.matrix->levels.end(), has_budget))
+  if (part.matrix->has_budget())
     estimate_costs(part, plan.machine, plan.settings.timings.get(), true);
 }
 

@@ -28,6 +28,12 @@ Skip skip_for(Rule rule) {
   }
 }
 
+uint8_t Eligibility::first_group() const {
+  uint8_t group = 0;
+  while (groups != 0 && (groups >> group & 1U) == 0) ++group;
+  return group;
+}
+
 RuleEvaluator::RuleEvaluator(const Machine& machine, const Settings& settings)
     : machine_(machine), settings_(settings) {}
 

@@ -42,6 +42,9 @@ struct Eligibility {
   GroupSet groups = 0;                 ///< The groups of devices that it can run on.
   std::vector<const ArchList*> archs;  ///< The `ARCH` lists that a device must all match.
   bool large = false;
+
+  /// Returns the first of `groups`, or 0 if there is none.
+  uint8_t first_group() const;
 };
 
 /// Applies the selection rules, short of sampling, to one matrix's cases.

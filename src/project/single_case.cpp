@@ -61,8 +61,7 @@ Job job_of_case(const PlannedTree& tree, Case current) {
   const Eligibility eligibility = RuleEvaluator(plan.machine, plan.settings).evaluate(current);
   refuse_if_barred(current, eligibility, plan.machine);
 
-  size_t group = 0;
-  while (eligibility.groups != 0 && (eligibility.groups >> group & 1U) == 0) ++group;
+  const size_t group = eligibility.first_group();
   current.bind(group);
   Job job = standalone_job(plan, tree.manifest(), current, os::variable);
   if (eligibility.demand.gpus > 0) {

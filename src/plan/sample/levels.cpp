@@ -257,7 +257,6 @@ class LevelSampler {
   }
 
   Cases pick_covering(CoveringSampler& sampler, Task& task, size_t level) {
-    constexpr size_t kMostRemembered = 256;
     const Share& share = matrix_.levels[level].share;
     Cases& all_first = first_picks_[level].listed;
     const auto count = count_of_share(share, task.pool.size());
@@ -269,13 +268,10 @@ class LevelSampler {
       first = sampler.pick_budget(task, budget_left(task, *budget),
                                   [&](CaseNumber number) { return cases_[number].cost; });
     } else {
-      // With PER, each group of the pool is sampled in turn. The latest picks of the earlier groups
-      // count as covered, so that the groups complement each other. Their number is limited, so
-      // that the work does not grow with the square of the number of groups.
       Task wider = task;
       wider.given.insert(wider.given.end(),
                          all_first.end() - static_cast<std::ptrdiff_t>(
-                                               std::min(all_first.size(), kMostRemembered)),
+                                               std::min(all_first.size(), kMostEarlierPicks)),
                          all_first.end());
       first = sampler.pick_count(wider, count.value_or(0));
     }

@@ -11,6 +11,11 @@ uint64_t sampling_key(uint64_t name_hash, int64_t seed);
 uint64_t sampling_seed(const Matrix& matrix, const Settings& settings,
                        std::optional<int64_t> round);
 
+/// With `PER`, each part of a pool is sampled in turn. For a fixed number of cases, so many of the
+/// latest picks of the earlier parts count as covered, so that the parts complement each other. The
+/// limit keeps the work from growing with the square of the number of parts.
+constexpr size_t kMostEarlierPicks = 256;
+
 /// Picks for the levels whose pools are not listed.
 struct Construction {
   LevelSet levels = 0;

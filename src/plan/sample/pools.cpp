@@ -60,8 +60,7 @@ ConstructedPicks sample_own_levels(MatrixPlan& part, const Plan& plan, const Mem
     return {};
   }
   const CaseTexts texts = case_texts(part, plan.machine);
-  const auto is_shared = [](const LevelRule& rule) { return rule.group.has_value(); };
-  if (std::none_of(matrix.levels.begin(), matrix.levels.end(), is_shared))
+  if (!matrix.shares_a_pool())
     return sample_levels(part, texts, plan.settings, memory, construction);
   MatrixPlan own = part;
   const LevelSet ruled = levels_ruled_by(std::nullopt, matrix);

@@ -231,6 +231,12 @@ Diagram Census::set(const Wanted& wanted) {
   });
 }
 
+void Census::add_cases(CaseList& cases, const Wanted& wanted) {
+  space_.paths(set(wanted)).for_each([&](const Assignment& path) {
+    cases.add(space_.rows_of(path));
+  });
+}
+
 void naming_if_tangled(const Matrix& matrix, const std::function<void()>& step) {
   try {
     step();

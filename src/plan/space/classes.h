@@ -34,6 +34,9 @@ class Census {
   double count(const Wanted& wanted) const;
   Diagram set(const Wanted& wanted);
 
+  /// Adds every wanted case to the list. The caller must have counted them.
+  void add_cases(CaseList& cases, const Wanted& wanted);
+
  private:
   Space space_;
   std::vector<Unlisted> kinds_;

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "plan/apply_rules.h"
 #include "plan/costs.h"
+#include "plan/sample/levels.h"
 #include "plan/space/translator.h"
 
 namespace gpu_sharding {
@@ -121,12 +122,11 @@ std::vector<Rows> Constructor::pick(const std::vector<Rows>& given, const std::v
     total += std::min(static_cast<double>(room), space_.paths(part.set).count());
   refuse_if_too_many(total);
   share_out(all, given, kept, room);
-  constexpr size_t kMostRemembered = 256;
   Random random(seed);
   std::vector<Rows> picks;
   for (auto& [leaf, part] : all) {
     // As for a listed pool, the latest picks of the other parts count as covered.
-    for (size_t back = 1; count != nullptr && back <= std::min(picks.size(), kMostRemembered);
+    for (size_t back = 1; count != nullptr && back <= std::min(picks.size(), kMostEarlierPicks);
          ++back)
       part.given.push_back(picks[picks.size() - back]);
     const Share share = count != nullptr ? Count{room - part.picks.size()} : rule_.share;

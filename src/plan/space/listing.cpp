@@ -26,20 +26,13 @@ void list_in(Plan& plan, MatrixPlan& part, const std::shared_ptr<const CaseSet>&
   if (plan.settings.where) excuse_missing_devices(plan, part);
 }
 
-void add_wanted(CaseList& cases, Census& census, const Census::Wanted& wanted) {
-  Space& space = census.space();
-  space.paths(census.set(wanted)).for_each([&](const Assignment& path) {
-    cases.add(space.rows_of(path));
-  });
-}
-
 void list_wanted(Plan& plan, MatrixPlan& part, const Census::Wanted& wanted) {
   const double count = part.count_unlisted(wanted);
   if (count == 0 || count > room_in(plan)) return;
   CaseList cases = list_of(part);
   naming_if_tangled(*part.matrix, [&] {
     Census census(*part.matrix, plan.machine, plan.settings);
-    add_wanted(cases, census, wanted);
+    census.add_cases(cases, wanted);
   });
   list_in(plan, part, std::move(cases).finish());
 }
@@ -89,7 +82,7 @@ std::shared_ptr<const CaseSet> cases_to_survey(const Matrix& matrix, const Plan&
   naming_if_tangled(matrix, [&] {
     Census census(matrix, plan.machine, plan.settings);
     const auto can_run = [](const CasePlan& planned) { return !planned.barred; };
-    if (census.count(can_run) <= room_in(plan)) return add_wanted(cases, census, can_run);
+    if (census.count(can_run) <= room_in(plan)) return census.add_cases(cases, can_run);
     add_example_of_each_row(cases, census.space(), census.set(can_run));
     add_examples_of_paths(cases, matrix, plan.machine);
     if (matrix.variants) add_example_of_each_variant(cases, matrix);

@@ -11,11 +11,6 @@
 namespace gpu_sharding {
 namespace {
 
-bool is_shared_with_a_group(const Matrix& matrix) {
-  return std::any_of(matrix.levels.begin(), matrix.levels.end(),
-                     [](const LevelRule& rule) { return rule.group.has_value(); });
-}
-
 /// Plans one matrix from its census. A level's cases come about in one of three ways. Those that it
 /// takes anyway are listed. So is a pool that is sampled as a small matrix's is, because rounds and
 /// groups need all its cases. From any other pool, the picks are constructed.
@@ -113,10 +108,7 @@ class PrunedPlanner {
     const double product = matrix_.combination_count();
     if (product <= kMostCases && 2 * count > product) return list(every_combination(matrix_));
     CaseList cases(matrix_);
-    Space& space = census_.space();
-    space.paths(census_.set(is_needed)).for_each([&](const Assignment& path) {
-      cases.add(space.rows_of(path));
-    });
+    census_.add_cases(cases, is_needed);
     for (const Unlisted& kind : census_.kinds()) {
       if (kind.plan.serves_fixture) cases.add(kind.example);  // A guard names one that is barred.
     }
@@ -156,8 +148,7 @@ class PrunedPlanner {
   /// Adds the constructed picks to the list, and drops what only sampling needed.
   void list_picks(const ConstructedPicks& constructed) {
     const auto stays = [&](const CasePlan& own) {
-      return own.levels != 0 || own.serves_fixture ||
-             (own.pools != 0 && is_shared_with_a_group(matrix_));
+      return own.levels != 0 || own.serves_fixture || (own.pools != 0 && matrix_.shares_a_pool());
     };
     const auto is_listed = [&](const auto& pick) {
       return part_.set->find(pick.first).has_value();

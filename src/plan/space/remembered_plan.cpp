@@ -28,11 +28,7 @@ std::string machine_text(const Machine& machine) {
 
 uint64_t key_of(const Matrix& matrix, const Plan& plan) {
   const Settings& settings = plan.settings;
-  const auto has_budget = [](const LevelRule& rule) {
-    return std::holds_alternative<Budget>(rule.share);
-  };
-  const bool reads_timings =
-      settings.timings && std::any_of(matrix.levels.begin(), matrix.levels.end(), has_budget);
+  const bool reads_timings = settings.timings && matrix.has_budget();
   uint64_t key = matrix.declarations_hash;
   const auto add = [&](const std::string& text) { key = scramble(hash_text(text, key)); };
   add(cat(matrix.label, " ", settings.seed, " ", settings.round, " ",
