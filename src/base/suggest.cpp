@@ -56,6 +56,10 @@ std::string_view without_anchors(std::string_view pattern) {
   return pattern;
 }
 
+std::string offer_guess(const std::optional<std::string>& guess) {
+  return guess ? cat("did you mean ", quote(*guess), "? ") : "";
+}
+
 std::string suggest(std::string_view typed, const Strings& candidates, std::string_view lead) {
   constexpr size_t kMostShown = 20;
   Strings shown;
@@ -63,8 +67,7 @@ std::string suggest(std::string_view typed, const Strings& candidates, std::stri
     shown.push_back(shown.size() < kMostShown ? candidate : "...");
     if (shown.size() > kMostShown) break;
   }
-  const auto guess = closest(typed, candidates);
-  return cat(guess ? cat("did you mean ", quote(*guess), "? ") : "", lead, " ",
+  return cat(offer_guess(closest(typed, candidates)), lead, " ",
              shown.empty() ? "none" : join(shown, ", "));
 }
 

@@ -15,6 +15,9 @@ std::optional<std::string> closest(std::string_view typed, const Strings& candid
 /// Returns a regular expression without its `^` and `$`, to compare it with names.
 std::string_view without_anchors(std::string_view pattern);
 
+/// Returns the start of a hint, such as `did you mean 'dtype'? `, or empty text without a guess.
+std::string offer_guess(const std::optional<std::string>& guess);
+
 /// Returns a hint such as `did you mean 'dtype'? gemm has dtype, m, tile`, where `lead` is
 /// `gemm has`.
 std::string suggest(std::string_view typed, const Strings& candidates, std::string_view lead);

@@ -2,6 +2,7 @@
 
 #include "base/case_values.h"
 #include "base/number.h"
+#include "base/path.h"
 #include "ctest/time_limits.h"
 #include "os/environment.h"
 #include "os/files.h"
@@ -23,7 +24,7 @@ bool decides_verdict(const std::string& key) {
 /// there, or on CTest's own `PATH`.
 std::optional<std::string> find_as_ctest_does(const std::string& word, const std::string& directory,
                                               const CTestRun& run) {
-  const std::string path = starts_with(word, "/") ? word : cat(directory, "/", word);
+  const std::string path = path_from(directory, word);
   if (os::is_file(path)) return path;
   const std::string name = path.substr(path.rfind('/'));
   Strings folders =
@@ -45,8 +46,7 @@ std::optional<std::string> find_as_ctest_does(const std::string& word, const std
 }  // namespace
 
 void locate_adopted_test(Job& job, Test& test, size_t program_word, const CTestRun& run) {
-  if (!starts_with(job.directory, "/"))
-    job.directory = cat(run.start_directory, "/", job.directory);
+  job.directory = path_from(run.start_directory, job.directory);
   const std::string word = job.processes[0].command.at(program_word);
   const auto found = find_as_ctest_does(word, job.directory, run);
   const std::string program = found.value_or(os::absolute_path(word, job.directory));

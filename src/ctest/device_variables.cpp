@@ -14,7 +14,7 @@ bool names_device_variable(const Case& current) {
   for (const char* property : {"ENVIRONMENT", "ENVIRONMENT_MODIFICATION"}) {
     for (const std::string& item : current.listed(property)) {
       const std::string name = item.substr(0, item.find('='));
-      for (const Vendor vendor : {Vendor::Nvidia, Vendor::Amd, Vendor::Ascend}) {
+      for (const Vendor vendor : kVendors) {
         if (has(device_variables(vendor), name)) return true;
       }
     }

@@ -1,5 +1,6 @@
 #include "ctest/job_maker.h"
 
+#include "base/path.h"
 #include "ctest/adopted_tests.h"
 #include "ctest/device_variables.h"
 #include "job/arguments.h"
@@ -86,8 +87,7 @@ std::optional<Doubt> JobMaker::doubt_about(const Case& current, const Job& job) 
     if (process.command.size() <= program_word_of(current)) return Doubt{"it has no program"};
     const std::string& word = process.command[program_word_of(current)];
     if (!current.options().inputs.empty() || (job.variant && word == job.variant->file)) continue;
-    const auto [known, is_new] =
-        are_targets_.try_emplace(starts_with(word, "/") ? word : cat(job.directory, "/", word));
+    const auto [known, is_new] = are_targets_.try_emplace(path_from(job.directory, word));
     if (is_new)
       known->second = manifest_.targets_by_file.count(os::absolute_path(known->first)) != 0;
     if (!known->second)

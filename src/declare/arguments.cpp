@@ -169,11 +169,9 @@ Strings Arguments::all(std::string_view keyword) const {
 }
 
 Strings Arguments::all_evaluated(std::string_view keyword) const {
-  Strings values = all(keyword);
-  for (size_t i = 0; i < values.size(); ++i) {
-    const auto evaluated = declaration_->evaluated.find(found_.at(keyword)[i]);
-    if (evaluated != declaration_->evaluated.end()) values[i] = evaluated->second;
-  }
+  Strings values;
+  if (!has(keyword)) return values;
+  for (const size_t at : found_.at(keyword)) values.push_back(declaration_->value_of(at));
   return values;
 }
 

@@ -39,7 +39,7 @@ bool ProjectTest::has_own_resources() const {
   if (!listed("RESOURCE_GROUPS").empty() || !listed("GENERATED_RESOURCE_SPEC_FILE").empty())
     return true;
   const Strings own = variables();
-  for (const Vendor vendor : {Vendor::Nvidia, Vendor::Amd, Vendor::Ascend}) {
+  for (const Vendor vendor : kVendors) {
     for (const std::string& variable : visibility_variables(vendor)) {
       if (has(own, variable)) return true;
     }

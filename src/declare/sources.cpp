@@ -1,6 +1,7 @@
 #include "declare/sources.h"
 
 #include "base/number.h"
+#include "base/path.h"
 #include "declare/names.h"
 #include "declare/options.h"
 #include "declare/parameters.h"
@@ -42,10 +43,6 @@ Strings constant_environment(const std::vector<const Arguments*>& calls) {
   return assignments;
 }
 
-std::string resolved(const std::string& path, const std::string& base) {
-  return starts_with(path, "/") ? path : cat(base, "/", path);
-}
-
 /// A program may make its cases from the devices that it sees, so it is listed with as many as they
 /// will have.
 void give_devices_of_cases(Lister& lister, const std::vector<const Arguments*>& calls,
@@ -75,7 +72,7 @@ SourcedAxis source_parameters(const Arguments& call, const Manifest& manifest,
   const Directory& directory = manifest.directories[call.declaration().directory];
   if (const auto file = call.one("FILE")) {
     return {at_place(call.place("FILE"), [&] {
-      return discovery.read_file(resolved(*file, directory.source_dir), names);
+      return discovery.read_file(path_from(directory.source_dir, *file), names);
     })};
   }
   if (!discovery.read_rows) return {{names, {}}};
@@ -107,7 +104,7 @@ SourcedAxis source_harness_cases(const Arguments& call, const std::vector<const 
   const Strings working =
       last_call_with(calls, "WORKING_DIRECTORY").all_evaluated("WORKING_DIRECTORY");
   if (!working.empty() && is_constant(working.back()))
-    lister.directory = resolved(working.back(), lister.directory);
+    lister.directory = path_from(lister.directory, working.back());
   return try_listing(names, call.place(), [&] {
     give_devices_of_cases(lister, calls, discovery);
     SourcedAxis axis{{names, {}}, {}, discovery.list_cases(harness, lister)};

@@ -40,7 +40,7 @@ const std::map<std::string, std::string>& generic_targets() {
   for (const auto& [name, members] : generic_targets()) common.push_back(name);
   const auto guess = closest(typed, common);
   throw Error(cat("unknown architecture ", quote(typed)),
-              cat(guess ? cat("did you mean ", quote(*guess), "? ") : "",
+              cat(offer_guess(guess),
                   "architectures look like 80, 80+, 80..89, 90a, 100f, gfx942, gfx94*, "
                   "Ascend910B* or nvidia"));
 }

@@ -32,7 +32,7 @@ std::string vendor_name(Vendor vendor) {
 }
 
 std::optional<Vendor> parse_vendor(std::string_view name) {
-  for (const Vendor vendor : {Vendor::Nvidia, Vendor::Amd, Vendor::Ascend}) {
+  for (const Vendor vendor : kVendors) {
     if (vendor_name(vendor) == lower(name)) return vendor;
   }
   return std::nullopt;

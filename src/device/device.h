@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 
 #include "base/error.h"
@@ -8,6 +9,8 @@
 namespace gpu_sharding {
 
 enum class Vendor { Nvidia, Amd, Ascend };
+
+constexpr std::array kVendors = {Vendor::Nvidia, Vendor::Amd, Vendor::Ascend};
 
 /// Returns `nvidia`, `amd` or `ascend`.
 std::string vendor_name(Vendor vendor);

@@ -1,6 +1,7 @@
 #include "install/contents.h"
 
 #include "base/number.h"
+#include "base/path.h"
 #include "declare/command.h"
 #include "os/files.h"
 #include "plan/jobs.h"
@@ -168,16 +169,14 @@ class ContentsGatherer {
   }
 
   void add_process(const Process& process, const std::string& directory, const Place& place) {
-    const auto resolved = [&](const std::string& word) {
-      return starts_with(word, "/") ? word : cat(directory, "/", word);
-    };
-    if (contains(process.command.at(0), "/")) add_program(resolved(process.command[0]), place);
+    if (contains(process.command.at(0), "/"))
+      add_program(path_from(directory, process.command[0]), place);
     for (const Strings* words : {&process.command, &process.environment}) {
       for (const std::string& word : *words) {
         for (const std::string& path : relocation_.paths_in(word)) mention(path, place);
         const std::string value = word.substr(word.find('=') + 1);
         if (!starts_with(value, "/") && !is_digits(value) && relative_.size() < kMostLookedAt)
-          relative_.try_emplace(resolved(value), place);
+          relative_.try_emplace(path_from(directory, value), place);
       }
     }
   }

@@ -115,7 +115,7 @@ class KeyMaker::Builder {
   }
 
   std::optional<uint64_t> hash_of_named(const std::string& part) {
-    const std::string path = part[0] == '/' ? part : cat(job_.directory, "/", part);
+    const std::string path = path_from(job_.directory, part);
     const auto holds_it = [&](const std::string& input) {
       return is_at_or_below(os::absolute_path(path), input);
     };

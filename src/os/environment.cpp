@@ -12,16 +12,6 @@
 #include "os/files.h"
 
 namespace gpu_sharding::os {
-namespace {
-
-std::optional<std::string> link_target(const std::string& link) {
-  std::array<char, PATH_MAX> target{};
-  const ssize_t size = readlink(link.c_str(), target.data(), target.size());
-  if (size <= 0) return std::nullopt;
-  return std::string(target.data(), static_cast<size_t>(size));
-}
-
-}  // namespace
 
 std::optional<std::string> variable(const std::string& name) {
   const char* value = std::getenv(name.c_str());
@@ -80,13 +70,13 @@ std::optional<std::string> machine_identity() {
   Strings parts = entries_by_age("/dev");
   std::sort(parts.begin(), parts.end());
   parts.insert(parts.end(),
-               {*boot, host_name(), cat(getuid()), link_target("/proc/self/ns/mnt").value_or(""),
+               {*boot, host_name(), cat(getuid()), link_text("/proc/self/ns/mnt").value_or(""),
                 read_file_if_readable("/proc/self/cgroup").value_or("")});
   return join(parts, "\n");
 }
 
 std::string own_executable() {
-  if (auto path = link_target("/proc/self/exe")) return *path;
+  if (auto path = link_text("/proc/self/exe")) return *path;
   throw system_error("cannot read /proc/self/exe");
 }
 

@@ -24,15 +24,9 @@ std::string read_file(const std::string& path) {
 }
 
 std::optional<std::string> read_file_if_readable(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file.is_open()) return std::nullopt;
   std::string content;
-  for (;;) {
-    const auto piece = file.read_some();
-    if (!piece) return std::nullopt;
-    if (piece->empty()) return content;
-    content += *piece;
-  }
+  if (!read_in_pieces(path, [&](std::string_view piece) { content += piece; })) return std::nullopt;
+  return content;
 }
 
 std::string read_text_file(const std::string& path) {

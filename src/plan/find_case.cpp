@@ -32,8 +32,7 @@ FoundCase find_case(const Plan& plan, const std::string& name) {
     if (!guess && starts_with(candidate, name)) guess = candidate;
   }
   throw Error(cat("unknown case ", quote(name)),
-              cat(guess ? cat("did you mean ", quote(*guess), "? ") : "",
-                  "'gpu-sharding list' shows every name"));
+              cat(offer_guess(guess), "'gpu-sharding list' shows every name"));
 }
 
 }  // namespace gpu_sharding

@@ -45,8 +45,7 @@ std::string hint_for(const Expression& when, const std::vector<const Matrix*>& m
     guess = closest(node.value.string(), {values.begin(), values.end()});
     return guess.has_value();
   });
-  return cat(guess ? cat("did you mean ", quote(*guess), "? ") : "",
-             "correct the condition, or remove the call");
+  return cat(offer_guess(guess), "correct the condition, or remove the call");
 }
 
 }  // namespace
