@@ -13,6 +13,11 @@ struct BatchMember {
 };
 using Batch = std::vector<BatchMember>;
 
+/// Returns the case of a job that has only one.
+inline BatchMember member_of(const Job& job) {
+  return {job.name, job.case_id.value_or("")};
+}
+
 /// A batch travels in a file, because it can be too long for a command line. Its name has a hash of
 /// this text, so changing the format renames users' tests.
 std::string batch_to_text(const Batch& batch);

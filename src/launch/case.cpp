@@ -27,7 +27,7 @@ Outcome run_case(const Job& job, const Sink& print) {
   if (const auto reason = why_variant_cannot_run(job)) return failure(*reason);
   if (!job.harness) return run_processes(job, print).outcome;
   const Harness& harness = harness_named(*job.harness);
-  const Batch batch = {{job.name, job.case_id.value_or("")}};
+  const Batch batch = {member_of(job)};
   if (job.ranks) return run_harness_ranks(job, harness, batch, print);
   Outcome outcome;
   run_batch(job, harness, batch,

@@ -43,8 +43,8 @@ void become_case(Job job) {
   begin_attempt(job, FolderMaker(job).make(job.name));
   os::Command command = command_of_rank(job, 0);
   if (job.harness) {
-    const Batch cases = job.batch_file ? batch_from_text(os::read_file(*job.batch_file))
-                                       : Batch{{job.name, job.case_id.value_or("")}};
+    const Batch cases =
+        job.batch_file ? batch_from_text(os::read_file(*job.batch_file)) : Batch{member_of(job)};
     const Strings choice = harness_named(*job.harness).arguments_for(cases);
     command.arguments.insert(command.arguments.end(), choice.begin(), choice.end());
   }

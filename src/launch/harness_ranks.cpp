@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "launch/process_log.h"
 #include "launch/processes.h"
+#include "launch/ranks.h"
 #include "launch/verdict.h"
 #include "os/files.h"
 
@@ -26,11 +27,8 @@ class HarnessRanks {
       hand_to_logs(piece);
     });
     for (size_t rank = 0; rank < logs_.size(); ++rank) {
-      logs_[rank].finish([&](std::string_view lines) {
-        strip_suffix(lines, "\n");
-        const std::string mark = cat(kRankMark, rank, "] ");
-        print(cat(mark, replace_all(lines, "\n", "\n" + mark), "\n"));
-      });
+      logs_[rank].finish(
+          [&](std::string_view lines) { print(marked_lines(rank_mark(rank), lines)); });
     }
     if (outcome.verdict == Verdict::Skipped && has_ended_in_any_rank()) {
       // What the case printed does not excuse what came after it.
@@ -43,8 +41,6 @@ class HarnessRanks {
   }
 
  private:
-  static constexpr std::string_view kRankMark = "[rank ";
-
   Job job_to_start() const {
     Job job = job_;
     job.processes.resize(scratch_.size(), Process(job.processes[0]));

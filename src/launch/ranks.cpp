@@ -51,9 +51,7 @@ class Transcript {
 
  private:
   void print_marked(std::string_view lines) const {
-    if (lines.empty()) return;
-    strip_suffix(lines, "\n");
-    print_(cat(mark_, replace_all(lines, "\n", "\n" + mark_), "\n"));
+    if (!lines.empty()) print_(marked_lines(mark_, lines));
   }
 
   std::string mark_;
@@ -81,6 +79,15 @@ Strings marks_of_outer_settings(const Job& job, const Process& process) {
 }
 
 }  // namespace
+
+std::string rank_mark(size_t rank) {
+  return cat(kRankMark, rank, "] ");
+}
+
+std::string marked_lines(const std::string& mark, std::string_view lines) {
+  strip_suffix(lines, "\n");
+  return cat(mark, replace_all(lines, "\n", "\n" + mark), "\n");
+}
 
 os::Command command_of_rank(const Job& job, size_t rank) {
   Process process = job.process_of(rank);
@@ -114,7 +121,7 @@ std::vector<ProcessEnd> run_ranks(const Job& job, const std::vector<size_t>& ran
   std::vector<Transcript> transcripts;
   for (const size_t rank : ranks) {
     commands.push_back(command_of_rank(job, rank));
-    transcripts.emplace_back(job.ranks ? cat("[rank ", rank, "] ") : "", job, print);
+    transcripts.emplace_back(job.ranks ? rank_mark(rank) : "", job, print);
   }
   os::Supervision supervision = supervision_of(job);
   supervision.on_output = [&](size_t i, std::string_view piece) { transcripts[i].add(piece); };

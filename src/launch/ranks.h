@@ -4,6 +4,14 @@
 
 namespace gpu_sharding {
 
+/// Each line of a rank's output begins with a mark such as `[rank 1] `, of which this is the start.
+constexpr std::string_view kRankMark = "[rank ";
+
+std::string rank_mark(size_t rank);
+
+/// Returns the lines with `mark` before each, and a newline after the last.
+std::string marked_lines(const std::string& mark, std::string_view lines);
+
 /// Returns the command that starts one rank of the job.
 os::Command command_of_rank(const Job& job, size_t rank);
 

@@ -118,8 +118,7 @@ std::variant<Reuser::Pass, Doubt> Reuser::weigh(const Case& current, const CaseP
   if (const auto& recipe = job.recording.value().key; !recipe || recipe->is_partial)
     return jobs_.doubt_about(current, job).value();
   const Strings changes = ctest_environment(current, os::variable);
-  const auto made =
-      keys_.key_of(job, {job.name, job.case_id.value_or("")}, after_changes(changes, os::variable));
+  const auto made = keys_.key_of(job, member_of(job), after_changes(changes, os::variable));
   if (const auto* doubt = std::get_if<Doubt>(&made)) return *doubt;
   const Key& key = std::get<Key>(made);
   if (auto objection = earlier_.objection_to(planned.name_hash, key))
@@ -140,8 +139,7 @@ std::optional<Reuser::Pass> Reuser::weigh_resumed(const Case& current, const Cas
   }
   Pass pass{earlier.key, circumstances_of(current, planned, job), earlier.unconfirmed_process};
   const Strings changes = ctest_environment(current, os::variable);
-  const auto key = keys_.best_key_of(job, {job.name, job.case_id.value_or("")},
-                                     after_changes(changes, os::variable));
+  const auto key = keys_.best_key_of(job, member_of(job), after_changes(changes, os::variable));
   const bool is_same = key && key->whole == earlier.key.whole &&
                        pass.circumstances->programs == earlier.circumstances->programs;
   return is_same ? std::optional(pass) : std::nullopt;
