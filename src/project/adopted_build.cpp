@@ -15,11 +15,9 @@ namespace {
 class AdoptedBuilder {
  public:
   AdoptedBuilder(const std::string& folder, std::string cmake, std::string configuration)
-      : tree_{folder, read_manifest(folder + "/manifest")},
+      : tree_(read_generated_tree(folder, configuration)),
         cmake_(std::move(cmake)),
-        configuration_(std::move(configuration)) {
-    read_generated(tree_, configuration_);
-  }
+        configuration_(std::move(configuration)) {}
 
   /// The plan depends on every test, so the programs whose tests are discovered come first.
   void build(const std::string& level) {

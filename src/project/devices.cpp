@@ -26,8 +26,7 @@ Profile probed_profile(const Settings& settings, Probing probing) {
   if (folder && probing == Probing::Cached) {
     if (auto cached = cached_profile(*folder)) return *cached;
   }
-  const std::string program = os::parent_path(os::own_executable()) + "/gpu-sharding-probe";
-  Profile profile = detect_devices(program, settings.probe_timeout);
+  Profile profile = detect_devices(probe_program(), settings.probe_timeout);
   if (folder) cache_profile(*folder, profile);
   return profile;
 }
@@ -67,6 +66,10 @@ void report_prohibited_devices(Profile& profile) {
 }
 
 }  // namespace
+
+std::string probe_program() {
+  return os::parent_path(os::own_executable()) + "/gpu-sharding-probe";
+}
 
 Datasheets gather_datasheets(const Settings& settings, const Manifest& manifest) {
   Datasheets sheets;

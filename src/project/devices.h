@@ -12,6 +12,9 @@ Datasheets gather_datasheets(const Settings& settings, const Manifest& manifest)
 /// Returns the warnings about the user's datasheets.
 std::vector<Error> datasheet_warnings(const Datasheets& sheets);
 
+/// Returns the path of `gpu-sharding-probe`, which lies beside this program.
+std::string probe_program();
+
 enum class Probing { Fresh, Cached };
 
 /// Returns the devices that `DEVICE` names, or else those that the probe finds, with their rates.

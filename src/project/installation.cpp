@@ -95,8 +95,7 @@ std::string remarks_code(const TreeContents& contents, size_t plain_tests) {
 }  // namespace
 
 Reply installation_code(const std::string& folder, size_t call, const std::string& configuration) {
-  TreeLocation tree{folder, read_manifest(folder + "/manifest")};
-  read_generated(tree, configuration);
+  TreeLocation tree = read_generated_tree(folder, configuration);
   Manifest& manifest = tree.manifest;
   const Settings settings = settings_for_every_case(manifest, configuration);
   const size_t plain_tests = read_project_tests(tree, configuration)

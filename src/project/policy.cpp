@@ -7,6 +7,7 @@
 #include "os/files.h"
 #include "os/locks.h"
 #include "os/spawn.h"
+#include "project/devices.h"
 
 namespace gpu_sharding {
 namespace {
@@ -84,7 +85,7 @@ std::optional<DevicePolicy> make_policy(const Plan& plan, const Manifest& manife
   DevicePolicy policy;
   if (!settings.health_check && is_probed) {
     policy.checker = DevicePolicy::Checker::Probe;
-    policy.check_command = {os::parent_path(os::own_executable()) + "/gpu-sharding-probe", "check"};
+    policy.check_command = {probe_program(), "check"};
   } else if (settings.health_check && !settings.health_check->empty()) {
     policy.checker = DevicePolicy::Checker::Command;
     policy.check_command = *settings.health_check;

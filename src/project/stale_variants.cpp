@@ -99,8 +99,7 @@ struct BuildRecord {
 
 void record_build(const std::string& folder, const std::string& built,
                   const std::string& configuration) {
-  TreeLocation tree{folder, read_manifest(folder + "/manifest")};
-  read_generated(tree, configuration);
+  const TreeLocation tree = read_generated_tree(folder, configuration);
   const Strings listed = split(os::read_file(cat(folder, "/variants/", built)), ';');
   const std::set<std::string> up_to_date(listed.begin(), listed.end());
   const std::string record_file = cat(folder, "/variants/built-", lower(configuration));

@@ -52,6 +52,12 @@ void read_generated(TreeLocation& tree, const std::string& configuration) {
   if (!tree.manifest.generated_files.empty()) read_stale_marks(tree.manifest);
 }
 
+TreeLocation read_generated_tree(const std::string& folder, const std::string& configuration) {
+  TreeLocation tree{folder, read_manifest(folder + "/manifest")};
+  read_generated(tree, configuration);
+  return tree;
+}
+
 std::optional<ProjectSurvey> read_project_tests(TreeLocation& tree,
                                                 const std::string& configuration) {
   Manifest& manifest = tree.manifest;
