@@ -1,8 +1,5 @@
 #pragma once
 
-#include <set>
-
-#include "declare/suite.h"
 #include "plan/case.h"
 
 namespace gpu_sharding {

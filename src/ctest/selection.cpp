@@ -1,7 +1,6 @@
 #include "ctest/selection.h"
 
 #include "ctest/case_labels.h"
-#include "plan/jobs.h"
 
 namespace gpu_sharding {
 namespace {
@@ -58,7 +57,7 @@ class CaseSelector {
  private:
   using Cases = std::vector<SelectedCase>;
   using CasesByMatrix = std::vector<Cases>;
-  using LabelsOf = std::function<const Strings*(CaseLabels&, const Case&, const CasePlan&)>;
+  using LabelsOf = std::function<const Strings*(const Case&, const CasePlan&)>;
 
   bool is_enabled(const CasePlan& planned) const {
     // Where CTest cannot be asked, only a test can show that it selects a reused case.
@@ -75,7 +74,7 @@ class CaseSelector {
       const MatrixPlan& part = plan_.matrices[matrix];
       for_each_case(plan_, part, wanted, [&](const Case& current, const CasePlan& planned) {
         stand_ins.push_back({asks && filters_.read_names() ? current.test_name() : "",
-                             labels_of(labels_, current, planned), current.adopted() != nullptr});
+                             labels_of(current, planned), current.adopted() != nullptr});
         places.emplace_back(matrix, current.number());
       });
     }
@@ -91,17 +90,17 @@ class CaseSelector {
   /// Asks about the cases of every shard, as if they were in `shard`, or else in their own.
   CasesByMatrix running_cases_let_through(std::optional<uint32_t> shard) {
     return gather([&](const CasePlan& planned) { return plan_.runs_in_some_shard(planned); },
-                  [&](CaseLabels& labels, const Case& current, const CasePlan& planned) {
-                    return labels.in_shard(current, planned, shard.value_or(planned.shard));
+                  [&](const Case& current, const CasePlan& planned) {
+                    return labels_.in_shard(current, planned, shard.value_or(planned.shard));
                   },
                   true);
   }
 
   CasesByMatrix disabled_cases(bool narrows) {
     return gather([&](const CasePlan& planned) { return !is_enabled(planned); },
-                  [&](CaseLabels& labels, const Case& current, const CasePlan& planned) {
-                    return labels.of_disabled(current,
-                                              plan_.skip_of(planned).value_or(Skip::Shard));
+                  [&](const Case& current, const CasePlan& planned) {
+                    return labels_.of_disabled(current,
+                                               plan_.skip_of(planned).value_or(Skip::Shard));
                   },
                   narrows);
   }

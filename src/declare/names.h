@@ -1,6 +1,5 @@
 #pragma once
 
-#include "declare/manifest.h"
 #include "declare/suite.h"
 
 // Test names hold only `A-Za-z0-9_./=,:-`, so that they are safe in `ctest -R`. Where replacing

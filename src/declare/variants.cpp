@@ -1,6 +1,5 @@
 #include "declare/variants.h"
 
-#include "base/suggest.h"
 #include "declare/parameters.h"
 
 namespace gpu_sharding {

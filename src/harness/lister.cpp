@@ -3,7 +3,10 @@
 #include "os/files.h"
 
 namespace gpu_sharding {
+namespace {
 
+/// Runs a command that lists something, and collects its output. If that and its error file come to
+/// more than 256 MiB, this stops it and throws.
 os::Captured capture_listing(const os::Command& command, double timeout) {
   constexpr uint64_t kMostMebibytes = 256;
   std::string output;
@@ -21,6 +24,8 @@ os::Captured capture_listing(const os::Command& command, double timeout) {
   const os::Ending ending = os::run_one(command, supervision);
   return {ending, std::move(output)};
 }
+
+}  // namespace
 
 std::string run_lister(const Lister& lister, double timeout,
                        const std::function<bool(std::string_view)>& is_whole) {

@@ -18,10 +18,6 @@ struct NotBuilt : Error {
   using Error::Error;
 };
 
-/// Runs a command that lists something, and collects its output. If that and its error file come to
-/// more than 256 MiB, this stops it and throws.
-os::Captured capture_listing(const os::Command& command, double timeout);
-
 /// Returns the program's standard output. Unless it exits with 0 in time, this throws with what it
 /// printed. Any exit code will do if `is_whole` is given and accepts the output.
 std::string run_lister(const Lister& lister, double timeout,

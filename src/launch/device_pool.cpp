@@ -1,6 +1,5 @@
 #include "launch/device_pool.h"
 
-#include "base/number.h"
 #include "launch/health.h"
 #include "launch/visibility.h"
 #include "os/environment.h"

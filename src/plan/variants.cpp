@@ -67,9 +67,6 @@ void add_example_of_each_variant(CaseList& cases, const Matrix& matrix) {
        {&variants.parameters, &variants.sources, &variants.definitions, &variants.libraries})
     all.insert(all.end(), own->begin(), own->end());
   try {
-    if (std::any_of(all.begin(), all.end(),
-                    [](const Template& text) { return text.any_field(is_case_value); }))
-      throw TooTangled();
     add_example_of_each_text(cases, matrix, while_configuring(make_machine({}, {})), all,
                              kMostExamples);
   } catch (const TooTangled& error) {

@@ -21,6 +21,21 @@ Expression operation_of(const Node& node, size_t count) {
   return operation;
 }
 
+/// Runs `step`, and makes a `TooTangled` from it that has no place name the expression.
+Diagram blaming_if_tangled(const Expression& expression, const std::function<Diagram()>& step) {
+  try {
+    return step();
+  } catch (const TooTangled& error) {
+    if (error.place.call) throw;
+    throw TooTangled(expression.error(
+        expression.root.span,
+        "this is too tangled to work out for all cases at once, and they are too many to try",
+        "give its parameters fewer values, write several rules that each read few, or give the "
+        "combinations that are "
+        "valid as the rows of one gpu_sharding_param()"));
+  }
+}
+
 }  // namespace
 
 Translator::Translator(Space& space, const Machine& machine, size_t group)
@@ -346,14 +361,14 @@ Diagram Translator::any_of(const std::vector<Clause>& clauses, Diagram care) {
       order.emplace(has_failed_ ? 0 : diagrams_.top(parts[at]), at);
     Diagram any = Diagrams::kNo;
     for (const auto& entry : order) {
-      any = naming_if_tangled(*clauses[entry.second].expression,
-                              [&] { return diagrams_.first_of(any, parts[entry.second]); });
+      any = blaming_if_tangled(*clauses[entry.second].expression,
+                               [&] { return diagrams_.first_of(any, parts[entry.second]); });
     }
     return diagrams_.only_in(care, any);
   };
   Diagram any = join_parts();
   for (const size_t at : put_off) {
-    any = naming_if_tangled(*clauses[at].expression, [&] {
+    any = blaming_if_tangled(*clauses[at].expression, [&] {
       const auto is_open = [](Diagram leaf) {
         return leaf == Diagrams::kYes ? Diagrams::kNo : Diagrams::kYes;
       };
@@ -367,34 +382,20 @@ Diagram Translator::any_of(const std::vector<Clause>& clauses, Diagram care) {
 }
 
 Diagram Translator::values(const Expression& expression, Diagram care) {
-  return naming_if_tangled(expression, [&] {
+  return blaming_if_tangled(expression, [&] {
     set_care(care);
     return diagrams_.only_in(care, value(expression.root, {}));
   });
 }
 
 Diagram Translator::texts(const Expression& field, Diagram care) {
-  return naming_if_tangled(field, [&] {
+  return blaming_if_tangled(field, [&] {
     set_care(care);
     if (field.root.kind == Node::Kind::Parameter) return cells(field.root.slot, true);
     const Diagram all = values(field, care);
     return apply(all, all,
                  [](const Value& own, const Value&) { return Value::of_string(own.text()); });
   });
-}
-
-Diagram naming_if_tangled(const Expression& expression, const std::function<Diagram()>& step) {
-  try {
-    return step();
-  } catch (const TooTangled& error) {
-    if (error.place.call) throw;
-    throw TooTangled(expression.error(
-        expression.root.span,
-        "this is too tangled to work out for all cases at once, and they are too many to try",
-        "give its parameters fewer values, write several rules that each read few, or give the "
-        "combinations that are "
-        "valid as the rows of one gpu_sharding_param()"));
-  }
 }
 
 }  // namespace gpu_sharding

@@ -34,11 +34,11 @@ class Translator {
   Diagram texts(const Expression& field, Diagram care);
 
   const Value& value_of(Diagram leaf) const { return values_[leaf - kFirstValue]; }
-  Diagram leaf_for(const Value& value);
 
  private:
   using Locals = std::vector<Diagram>;
 
+  Diagram leaf_for(const Value& value);
   Diagram value(const Node& node, const Locals& locals);
   Diagram truth(const Node& node, const Locals& locals);
   Diagram clause(const Clause& clause, Diagram care);
@@ -75,8 +75,5 @@ class Translator {
   std::map<std::pair<const Node*, Locals>, Diagram> helpers_;  ///< They are for `care_`.
   std::map<size_t, Diagram> parameters_;                       ///< So are these.
 };
-
-/// Runs `step`, and makes a `TooTangled` from it that has no place name the expression.
-Diagram naming_if_tangled(const Expression& expression, const std::function<Diagram()>& step);
 
 }  // namespace gpu_sharding
