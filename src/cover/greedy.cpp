@@ -128,7 +128,7 @@ class RowBuilder {
   std::vector<uint32_t> missing_;
   std::vector<uint32_t> backbone_;
   size_t effort_;
-  size_t expected_rows_;  ///< Tight rules can need far more, so it also grows with the rows so far.
+  size_t expected_rows_;  ///< `build` expects more if tight rules have already needed many rows.
   size_t effort_for_row_ = 0;
   std::vector<uint8_t> pinned_;
   std::vector<uint32_t> gains_;

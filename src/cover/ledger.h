@@ -59,9 +59,9 @@ class Ledger {
   std::vector<Tally> tallies_;
   std::vector<Gap> gaps_;
   std::vector<Assignment> kept_;   ///< A row that had been removed is empty.
-  std::vector<uint32_t> changed_;  ///< The rows that have been changed since.
+  std::vector<uint32_t> changed_;  ///< These rows have changed since `keep_rows`.
   std::vector<bool> has_changed_;
-  std::vector<uint32_t> removed_;  ///< The rows that have been removed since.
+  std::vector<uint32_t> removed_;  ///< These rows have been removed since `keep_rows`.
   int64_t work_ = 0;
 };
 

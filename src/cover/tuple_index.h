@@ -28,7 +28,7 @@ class TupleIndex {
   size_t strength() const { return strength_; }
   size_t columns() const { return columns_; }
   size_t size() const { return before_[strength_][columns_]; }
-  /// Return how many tuples a row has, and how many of them hold one of its cells.
+  /// These return how many tuples a row has, and how many of them hold one of its cells.
   size_t tuples_in_row() const { return tuples_in_row_; }
   size_t tuples_in_cell() const { return tuples_in_row_ * strength_ / columns_; }
 

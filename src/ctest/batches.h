@@ -24,7 +24,7 @@ class Batcher {
     bool has_cost = false;
   };
 
-  /// The run has so many cases.
+  /// `cases` is the number of cases in the whole run.
   Batcher(const Plan& plan, const CTestRun& run, size_t cases);
 
   /// Adds a test that runs no case.
@@ -53,7 +53,7 @@ class Batcher {
     Job job;
     Test test;
     uint32_t matrix = 0;
-    size_t most = 1;  ///< In one test.
+    size_t most = 1;  ///< One test has at most so many cases.
     Members members = {};
     /// The first job's arguments, if each member has a job of its own.
     Strings model = {};

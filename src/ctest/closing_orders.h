@@ -9,12 +9,13 @@ namespace gpu_sharding {
 struct ClosingOrders {
   std::string journal;
   std::string folder;  ///< The tree's `gpu-sharding` folder.
-  int process = 0;     ///< That of CTest.
+  int process = 0;     ///< It is CTest's process.
   bool has_stop_time = false;
   bool excuses_empty_run = false;
   /// The run has all the GPU cases of a level, so one of them must pass.
   bool needs_gpu_pass = false;
-  /// Where that depends on what CTest turns out to select, a file that `write_levels` made.
+  /// If `needs_gpu_pass` depends on what CTest turns out to select, this is the file that
+  /// `write_levels` made.
   std::optional<std::string> levels_file = {};
   /// A reason to fail that is known already, and that no test may have shown.
   std::optional<std::string> complaint = {};
@@ -33,7 +34,8 @@ constexpr const char* kOrdersVariable = "_GPU_SHARDING_CLOSING";
 /// The name of the closing check where it has to be a test.
 constexpr const char* kClosingTest = "gpu_sharding/closing_check";
 
-/// Adds that test, without its orders, as the clean-up of a fixture that all the others require.
+/// Adds the closing check as a test, without its orders, as the clean-up of a fixture that all the
+/// others require.
 void add_closing_test(Tests& tests, Strings labels);
 
 /// Says whether the cases include all the GPU cases of some level that has any. Fixtures do not

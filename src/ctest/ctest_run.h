@@ -25,7 +25,7 @@ struct CTestRun {
   /// The `CTestCustom` file that CTest has read, if it lacks our line.
   std::optional<std::string> foreign_custom_file = {};
 
-  std::set<std::string> ignored_tests = {};  ///< Those of `CTEST_CUSTOM_TESTS_IGNORE` and its like.
+  std::set<std::string> ignored_tests = {};  ///< `CTEST_CUSTOM_TESTS_IGNORE` or its like has them.
 
   /// For `--rerun-failed`, the cases that the latest run has recorded as failed. CTest's own list
   /// lacks those of a run that was killed, and of all shards but the last to end.
@@ -40,10 +40,10 @@ struct CTestRun {
   std::string muting = {};
   /// CTest's `PATH`, if the project has scripts that may change it.
   std::optional<std::string> search_path = {};
-  std::string source_dir = {};  ///< The top one.
+  std::string source_dir = {};  ///< It is the project's top source folder.
   std::optional<double> configured_timeout = {};
   double timeout_scale = 1;
-  Strings resumed_journals = {};  ///< Those of the starts that `RESUME` continues.
+  Strings resumed_journals = {};  ///< `RESUME` continues the starts that wrote these.
   /// It is set if launchers may wait for a device, check it, or move a case to another.
   std::optional<DevicePolicy> policy = {};
 

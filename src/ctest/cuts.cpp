@@ -39,7 +39,7 @@ void spread_over_devices(const std::vector<Load*>& loads, size_t devices) {
   double total = 0;
   for (const Load* load : loads) total += load->cost;
   std::optional<double> best;
-  std::vector<Load*> steps;  // Those since the best.
+  std::vector<Load*> steps;  // These loads have gained a batch since the best cut.
   while (steps.size() < 3 * devices) {
     Load* longest = nullptr;
     for (Load* load : loads) {

@@ -20,7 +20,7 @@ struct Invocation {
   Filtering filtering = Filtering::Unknowable;
   /// The arguments that may select tests, as they were typed.
   Strings filter_arguments;
-  /// The same, as a second CTest must get them to read them alike.
+  /// These are the same arguments, in the form in which a second CTest reads them alike.
   Strings repeatable_arguments;
   /// The pattern of `-R`, if every selected test must match it.
   std::optional<std::string> name_pattern;
@@ -42,7 +42,7 @@ struct Invocation {
   bool seeks_failure = false;  ///< It repeats tests until they fail.
   bool has_stop_time = false;
   bool unites_filters = false;    ///< A test may be selected by its name or else by its position.
-  std::optional<double> timeout;  ///< For tests without their own.
+  std::optional<double> timeout;  ///< It is the time limit of tests that have none.
   /// Something else may decide that limit, such as a dashboard script or `--overwrite`.
   bool has_unknown_timeout = false;
 

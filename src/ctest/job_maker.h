@@ -39,7 +39,8 @@ class JobMaker {
   const std::string variable_;
   const ProgramFinder programs_;
   const std::set<std::string> entangled_;
-  /// The hashes of the model and of the driver of each group of devices, and last of all together.
+  /// Each group of devices has a hash of its model and one of its driver. A last entry stands for
+  /// all the groups together.
   std::vector<std::pair<uint64_t, uint64_t>> devices_;
   std::map<std::string, bool> are_targets_;  ///< By the path of a program.
 };

@@ -128,7 +128,7 @@ class CallPlayer {
 
   const Manifest& manifest_;
   const size_t start_;
-  std::map<std::string, size_t> directories_;  ///< By real path, as are the next.
+  std::map<std::string, size_t> directories_;  ///< It and `folders_` go by real paths.
   std::map<std::string, Folder> folders_;
   std::unordered_map<std::string, std::vector<size_t>> by_name_;
   ProjectSurvey survey_;

@@ -7,7 +7,8 @@ namespace gpu_sharding {
 /// What a CTest that starts at the top of the tree finds of the project's own.
 struct ProjectSurvey {
   ProjectTests tests;
-  /// Those that no script adds, as `discover_tests` does not. Only their number is known.
+  /// This counts the tests that `add_test` does not add, such as those of `discover_tests`. Nothing
+  /// else is known of them.
   size_t other_tests = 0;
   std::string search_path = {};    ///< The last value of `PATH`.
   std::string resource_spec = {};  ///< The last value of `CTEST_RESOURCE_SPEC_FILE`.

@@ -43,8 +43,8 @@ ListedTest listed_test_from(const Json& json) {
 
 }  // namespace
 
-// `set_tests_properties` would take quadratic
-// time, so each list of labels has a folder, whose tests get the labels all at once.
+// `set_tests_properties` would take quadratic time, so each list of labels has a folder, whose
+// tests get the labels all at once.
 std::string labelled_tests_script(const StandIns& stand_ins, bool keeps_order,
                                   const std::function<std::string(size_t)>& command_of,
                                   const std::string& directory, const std::string& scratch) {

@@ -11,7 +11,7 @@ std::string labelled_tests_script(const StandIns& stand_ins, bool keeps_order,
                                   const std::function<std::string(size_t)>& command_of,
                                   const std::string& directory, const std::string& scratch);
 
-/// Does that for a question's stand-ins.
+/// Returns such a script for a question's stand-ins.
 std::string stand_ins_script(const Question& question, const std::string& directory,
                              const std::string& scratch);
 

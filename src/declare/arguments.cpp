@@ -70,10 +70,9 @@ bool Arguments::ends_values(const Keyword& within, size_t first, size_t at,
   const Keyword* keyword = find_keyword(keywords, words[at]);
   if (keyword == nullptr || !keyword->is_late) return keyword != nullptr;
   if (within.takes == Keyword::Takes::One) return false;
-  // No release has taken such a word among these values.
+  // A late keyword is a valid value of these in no release, so here it must be the keyword.
   if (within.is_late || within.name == "ARCH" || within.name == "ENVIRONMENT") return true;
-  // In a released `PER`, the word could only be a parameter's name, and then the last or before a
-  // keyword.
+  // In `PER`, the word is taken for a parameter's name if it is the first value or the last.
   if (within.name == "PER")
     return at > first && at + 1 < words.size() && find_keyword(keywords, words[at + 1]) == nullptr;
   if (command_ == Command::Defaults) return at > first && at + 1 < words.size();

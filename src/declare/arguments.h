@@ -25,8 +25,8 @@ struct Keyword {
 
   std::string_view name;
   Takes takes;
-  /// The command was released without this keyword, so projects may use the word as a value. It is
-  /// then never guessed from a misspelling, and ends no list of free text.
+  /// A project may use this word as a value, because some releases of the command lack the keyword.
+  /// So the keyword is never guessed from a misspelling, and ends no list of free text.
   bool is_late = false;
 };
 using Keywords = std::vector<Keyword>;

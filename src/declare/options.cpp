@@ -79,7 +79,7 @@ void read_environment(Options& options, const Arguments& call, const Context& co
   const Place place = call.place("ENVIRONMENT");
   for (const std::string& assignment : call.all_evaluated("ENVIRONMENT")) {
     const size_t equals = assignment.find('=');
-    if (assignment.empty() || starts_with(assignment, "$<")) continue;  // Generated later, or not.
+    if (assignment.empty() || starts_with(assignment, "$<")) continue;  // It has no value yet.
     if (equals == 0 || equals == std::string::npos) {
       throw Error(place, cat(quote(assignment), " is not of the form NAME=value"));
     }

@@ -14,7 +14,7 @@ std::map<Command, Signature> make_signatures() {
   constexpr auto kMany = Keyword::Takes::Many;
   constexpr auto kWords = Keyword::Takes::Words;
   constexpr auto kAny = Keyword::Takes::Any;
-  // `are_late` says whether the command is older than the last seven options.
+  // `are_late` says whether some releases of the command lack the options from `CPUS` on.
   const auto with_options = [&](Keywords keywords, bool are_late = true) {
     keywords.insert(keywords.end(), {{"ARCH", kMany},
                                      {"GPUS", kOne},

@@ -205,8 +205,8 @@ class CallSorter {
 
   const Manifest& manifest_;
   const Discovery& discovery_;
-  std::vector<std::vector<const Arguments*>> defaults_;  ///< The calls of each directory.
-  std::map<std::string, Strings> groups_;                ///< The members of each.
+  std::vector<std::vector<const Arguments*>> defaults_;  ///< They are by directory.
+  std::map<std::string, Strings> groups_;                ///< Each name has its members.
   ErrorCollector errors_;
   SortedCalls sorted_;
 };

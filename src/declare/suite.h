@@ -204,7 +204,7 @@ struct Matrix {
   std::vector<Template> command;
   Strings emulator;
   bool expand_lists = false;
-  Options options;  ///< Those before `changes`. `Case::options` has a case's own.
+  Options options;  ///< They lack the `changes`, which `Case::options` applies.
   std::vector<OptionChange> changes;
   /// The options after each combination of the changes that has been met so far.
   mutable std::map<std::vector<bool>, Options> changed_options;
@@ -271,7 +271,7 @@ struct Suite {
   /// They are sorted by name, so that the order of declarations decides nothing.
   std::vector<Matrix> matrices;
   std::vector<Error> warnings;
-  /// Those of them that concern cases which are listed late, and that configuring may not see.
+  /// These warnings concern cases that are listed late, so configuring may not see them.
   std::vector<Error> late_warnings;
   /// These count the project's own tests, as far as they are known.
   size_t plain_tests = 0;

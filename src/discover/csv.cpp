@@ -78,7 +78,7 @@ class SheetReader {
 
   const Strings& names_;
   char separator_;
-  SheetRows rows_;  ///< Those below the header.
+  SheetRows rows_;  ///< These rows lie below the header.
   SheetRow header_;
   std::vector<size_t> columns_;  ///< The positions of the wanted columns.
 };

@@ -45,7 +45,7 @@ class DevicePool {
   Sink tell_;
   std::optional<Visibility> visibility_;
   DevicePolicy policy_;
-  std::vector<Member> members_;  ///< Those that suit the test. Its own are first.
+  std::vector<Member> members_;  ///< These devices suit the test. Its own come first.
   std::optional<Leases> leases_;
   std::vector<const Member*> held_;
   std::vector<const Member*> avoided_;  ///< The latest is last.

@@ -45,7 +45,7 @@ class Worker {
   Sink print_;
   os::Conversation conversation_;
   PatternSearch outside_;
-  OutputExcerpt excerpt_;  ///< Of the output outside any case.
+  OutputExcerpt excerpt_;  ///< It has the output outside any case.
   uint64_t next_id_;
   State state_ = State::Sound;
 };

@@ -262,7 +262,7 @@ class BudgetCutter {
   std::vector<size_t> kept_counts_;
   std::map<const CasePlan*, const CasePlan*>
       leaders_;  ///< The first member of each tied case's tie.
-  std::map<const CasePlan*, std::vector<Member>> tied_;  ///< The due members, by that first one.
+  std::map<const CasePlan*, std::vector<Member>> tied_;  ///< A tie's due members, by its leader.
   std::vector<Candidate> candidates_;
   bool keeps_a_case_ = false;
   bool keeps_a_gpu_case_ = false;

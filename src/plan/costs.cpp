@@ -79,7 +79,8 @@ std::optional<double> timing_of(const CasePlan& planned, const Timings* timings)
   return timings == nullptr || planned.barred ? std::nullopt : timings->find(planned.name_hash);
 }
 
-/// The timed cases must have their declared costs.
+/// Returns the ratio of measured to declared seconds. The timed cases must have their declared
+/// costs.
 std::optional<double> timed_over_declared(const MatrixPlan& part, const Timings& timings) {
   double timed = 0;
   double declared = 0;

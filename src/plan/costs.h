@@ -15,7 +15,8 @@ constexpr double kSecondsForContext = 0.3;
 std::optional<Error> estimate_costs(MatrixPlan& part, const Machine& machine,
                                     const Timings* timings, bool pools_too);
 
-/// Does so for the pools too, if a level of the matrix has a `BUDGET`.
+/// Estimates the costs of the levels and their pools if a level of the matrix has a `BUDGET`, and
+/// otherwise does nothing.
 void estimate_costs_for_budgets(MatrixPlan& part, const Plan& plan);
 
 /// Returns how the timings of the matrix's cases compare with their declared costs, whether a plan

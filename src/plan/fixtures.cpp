@@ -9,8 +9,8 @@ struct FixtureServer {
   Strings required;  ///< The fixtures that it needs itself.
 };
 
-/// Returns them by their fixture's name. A declared case that serves a fixture is always on call,
-/// and is put so here.
+/// Returns the adopted set-ups and clean-ups by their fixture's name. A declared case that serves a
+/// fixture is always on call, and is put so here.
 std::multimap<std::string, FixtureServer> find_fixture_servers(Plan& plan) {
   std::multimap<std::string, FixtureServer> servers;
   for (MatrixPlan& part : plan.matrices) {

@@ -10,7 +10,7 @@ using Ties = std::vector<Tie>;
 
 struct TiedTests {
   Ties in_levels;
-  Ties in_shards;  ///< Each of the former lies within one of these.
+  Ties in_shards;  ///< Each tie of `in_levels` lies within one of these.
 };
 
 /// Finds the tied tests. `DEPENDS` ties tests, and so does a shared name. A fixture's set-ups and

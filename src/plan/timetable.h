@@ -10,9 +10,9 @@ namespace gpu_sharding {
 /// What a case takes up while it runs.
 struct Booking {
   double seconds = 0;
-  size_t group = 0;       ///< Of the machine's devices.
+  size_t group = 0;       ///< It is one of the machine's groups of devices.
   size_t gpus = 0;        ///< A host case has none, but keeps CTest from starting a case on one.
-  double share = 1;       ///< Of each device.
+  double share = 1;       ///< It takes this share of each device.
   bool is_alone = false;  ///< Nothing else may run meanwhile.
   Strings locks = {};
 };

@@ -22,8 +22,8 @@ namespace {
 
 /// What `--rerun-failed` needs to know of the latest run's starts in this tree.
 struct LatestRun {
-  Strings failures;   ///< Those of a CTest with this build that started in this directory.
-  Programs programs;  ///< The names of all that they ran.
+  Strings failures;   ///< These cases failed with this build, in a start in this directory.
+  Programs programs;  ///< It names every program that the starts ran.
 };
 
 LatestRun latest_run(const std::string& results, const JournalHeader& now) {

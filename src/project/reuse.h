@@ -56,7 +56,7 @@ class Reuser {
   EarlierResults earlier_;
   /// By reason, how many cases are not reused, and the first of them.
   std::map<std::string, std::pair<size_t, std::string>> doubts_;
-  /// They get the plan's fingerprint last, because that depends on what is reused.
+  /// These circumstances get the plan's fingerprint last, because it depends on what is reused.
   std::map<Strings, std::shared_ptr<Circumstances>> circumstances_;
   std::map<std::pair<const Matrix*, Strings>, bool> report_at_exit_;  ///< By matrix and programs.
   std::vector<std::deque<std::pair<CaseNumber, Pass>>> passes_;       ///< By matrix, and in order.

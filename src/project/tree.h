@@ -22,7 +22,7 @@ Manifest read_manifest(const std::string& path);
 /// its variants are stale.
 void read_generated(TreeLocation& tree, const std::string& configuration);
 
-/// Reads the manifest in a tree's `gpu-sharding` folder, and does the same for it.
+/// Reads the manifest in a tree's `gpu-sharding` folder, and adds what `read_generated` does.
 TreeLocation read_generated_tree(const std::string& folder, const std::string& configuration);
 
 /// Gives the manifest the project's own tests, which the result then lacks. Returns nothing if the

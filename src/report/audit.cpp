@@ -101,7 +101,7 @@ class MatrixReport {
     for (size_t level = 0; level < settings.levels.size(); ++level) {
       if (settings.level.value_or(level) != level) continue;
       Strings values;
-      Strings own;  // Those that another level does run.
+      Strings own;  // Another level does run these values.
       for (const MatrixAudit::DeadValue& value : audit_.dead_values) {
         if ((value.levels & level_bit(level)) == 0) continue;
         values.push_back(value.text);

@@ -40,7 +40,8 @@ std::optional<std::string> host_label(const Strings& levels) {
 void check_level_names(const Strings& levels) {
   if (levels.size() > kMostLevels)
     throw Error(cat("there can be at most ", kMostLevels, " levels"));
-  // Projects may have levels whose names are in the later labels. Only disabled tests have those.
+  // A level's name may be part of `skip_where` or of a label after it, so that no project has to
+  // rename a level for those. Only disabled tests have them.
   Strings own_labels = skip_labels();
   own_labels.resize(static_cast<size_t>(Skip::Where));
   own_labels.insert(own_labels.end(), {"large", "xfail", "shard_0_of_0"});

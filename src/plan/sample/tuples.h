@@ -65,7 +65,7 @@ class TupleSpace {
 
  private:
   struct VaryingAxis {
-    size_t position;  ///< Among all the axes of the matrix.
+    size_t position;  ///< It counts among all the axes of the matrix.
     uint32_t values;
     const uint32_t* groups;  ///< Each row's value. It is null if that is the row's number.
   };

@@ -72,8 +72,8 @@ class Translator {
   std::vector<Value> values_;
   std::unordered_map<int64_t, Diagram> integers_;
   std::unordered_map<std::string, Diagram> others_;
-  std::map<std::pair<const Node*, Locals>, Diagram> helpers_;  ///< They are for `care_`.
-  std::map<size_t, Diagram> parameters_;                       ///< So are these.
+  std::map<std::pair<const Node*, Locals>, Diagram> helpers_;  ///< They hold for `care_`.
+  std::map<size_t, Diagram> parameters_;                       ///< They hold for `care_`.
 };
 
 }  // namespace gpu_sharding
