@@ -61,7 +61,7 @@ std::optional<std::string> why_meaning_differs(const std::string& path, const Ma
 
 bool may_name_a_spec(const Manifest& manifest, const CTestRun& run) {
   Strings files;
-  if (run.invocation.preset) files = top_preset_files(manifest.source_dir);
+  if (run.invocation.preset) files = preset_files(manifest.source_dir);
   for (const std::string& argument :
        run.invocation.is_script ? run.invocation.filter_arguments : Strings())
     files.push_back(os::absolute_path(argument.substr(0, argument.find(',')),

@@ -12,12 +12,19 @@
 namespace gpu_sharding {
 namespace {
 
+/// Returns the two files in which CMake looks for presets, the user's first. They need not exist.
+Strings top_preset_files(const std::string& directory) {
+  return {directory + "/CMakeUserPresets.json", directory + "/CMakePresets.json"};
+}
+
 /// The test presets of a project. CTest has accepted them, so nothing inherits from itself.
 class Presets {
  public:
   explicit Presets(std::string directory) : directory_(std::move(directory)) {
     for (const std::string& file : top_preset_files(directory_)) read(file);
   }
+
+  Strings files() const { return {files_.begin(), files_.end()}; }
 
   /// Returns the value that the members on `path` lead to in the preset, or else in the first of
   /// its ancestors that has it.
@@ -60,8 +67,12 @@ class Presets {
 
 }  // namespace
 
-Strings top_preset_files(const std::string& directory) {
-  return {directory + "/CMakeUserPresets.json", directory + "/CMakePresets.json"};
+Strings preset_files(const std::string& directory) {
+  try {
+    return Presets(directory).files();
+  } catch (const Error&) {
+    return top_preset_files(directory);
+  }
 }
 
 void read_preset_files(Invocation& invocation, const std::string& directory) {

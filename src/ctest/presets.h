@@ -4,9 +4,9 @@
 
 namespace gpu_sharding {
 
-/// Returns the two files in which CMake looks for a project's presets, the user's first. They need
-/// not exist, and they may include others.
-Strings top_preset_files(const std::string& directory);
+/// Returns the files of the project's presets, with those that they include. Of files that cannot
+/// be read as presets, it returns the two at the top.
+Strings preset_files(const std::string& directory);
 
 /// Adds what the invocation's preset says of time limits, repeats and unions, which no listing of
 /// CTest's shows. `directory` has the presets' files. Throws `Unanswered`.

@@ -103,10 +103,9 @@ const Datasheet& require_datasheet(const Datasheets& sheets, std::string_view na
   std::stable_partition(known.begin(), known.end(), [&](const std::string& candidate) {
     return starts_with(lower(candidate), lower(name));
   });
-  const auto guess = closest(name, known);
   throw Error(
       cat("unknown device ", quote(name)),
-      cat(guess ? cat("did you mean ", quote(*guess), "? ") : "",
+      cat(offer_guess(closest(name, known)),
           "'gpu-sharding spec' lists the devices, and GPU_SHARDING_DATASHEETS adds others"));
 }
 

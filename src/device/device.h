@@ -10,7 +10,7 @@ namespace gpu_sharding {
 
 enum class Vendor { Nvidia, Amd, Ascend };
 
-constexpr std::array kVendors = {Vendor::Nvidia, Vendor::Amd, Vendor::Ascend};
+constexpr std::array<Vendor, 3> kVendors = {Vendor::Nvidia, Vendor::Amd, Vendor::Ascend};
 
 /// Returns `nvidia`, `amd` or `ascend`.
 std::string vendor_name(Vendor vendor);

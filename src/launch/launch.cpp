@@ -22,8 +22,7 @@ struct Work {
   explicit Work(const Job& test) {
     jobs = test.list_file ? job_list_from_text(os::read_file(*test.list_file)) : std::vector{test};
     if (test.batch_file) members = batch_from_text(os::read_file(*test.batch_file));
-    for (size_t at = members.size(); at < jobs.size(); ++at)
-      members.push_back({jobs[at].name, jobs[at].case_id.value_or("")});
+    for (size_t at = members.size(); at < jobs.size(); ++at) members.push_back(member_of(jobs[at]));
     for (size_t at = 0; at < members.size(); ++at)
       retries.push_back(jobs[test.batch_file ? 0 : at].retries);
   }

@@ -31,7 +31,9 @@ Json run_json(const Trends& trends, const std::optional<size_t>& at) {
 }  // namespace
 
 std::string trends_text(const Trends& trends, Style style) {
-  std::vector<std::pair<std::string, const Trend*>> troubled;
+  // One fault often gives many cases the same story, which is then told once. The order is that
+  // of those that still fail, and then of the most trouble.
+  std::map<std::tuple<bool, int64_t, std::string>, std::string> troubled;
   size_t steady = 0;
   for (const auto& [lane, cases] : trends.by_lane) {
     for (const auto& [name, trend] : cases) {
@@ -39,25 +41,21 @@ std::string trends_text(const Trends& trends, Style style) {
         ++steady;
         continue;
       }
-      troubled.emplace_back(trends.by_lane.size() > 1 ? cat(name, " on ", lane) : name, &trend);
+      const std::string title =
+          printable(trends.by_lane.size() > 1 ? cat(name, " on ", lane) : name);
+      troubled[{!trend.failing_since, -static_cast<int64_t>(trend.failed + trend.flaky),
+                trend_text(trends, trend)}] +=
+          (trend.failing_since ? style.bad(title) : style.strong(title)) + "\n";
     }
   }
-  const auto rank = [](const Trend* trend) {
-    return std::pair(trend->failing_since.has_value(), trend->failed + trend->flaky);
-  };
-  std::stable_sort(troubled.begin(), troubled.end(),
-                   [&](const auto& a, const auto& b) { return rank(a.second) > rank(b.second); });
   std::string text = count_of(trends.runs.size(), "run");
   if (!trends.runs.empty())
     text += ", the latest being " + label_at(trends, trends.runs.size() - 1);
   text = printable(text) + "\n";
   for (const std::string& note : trends.notes)
     text += cat(style.doubtful("Note: "), printable(note), "\n");
-  for (const auto& [title, trend] : troubled) {
-    text += cat("\n",
-                trend->failing_since ? style.bad(printable(title)) : style.strong(printable(title)),
-                "\n", printable(trend_text(trends, *trend)));
-  }
+  for (const auto& [story, titles] : troubled)
+    text += cat("\n", titles, printable(std::get<2>(story)));
   return cat(text, "\n", count_of(steady, troubled.empty() ? "case" : "other case"),
              " passed at the first try in every run.\n");
 }

@@ -54,17 +54,15 @@ FailureGroups joined_groups(const Merged& merged) {
   return groups;
 }
 
-/// Returns words such as `passed`, or `3 passed and 6 did not run`, for these cases in the lane.
+/// Returns words such as `they passed`, or `6 did not run, 3 passed`, for these cases in the lane.
 std::string outcome_in(const Lane& lane, const NameIndex& positions,
                        const std::set<std::string_view>& names) {
+  constexpr std::array<const char*, kFinalVerdicts> kWords = {
+      "passed", "failed as expected", "skipped", "ran twice", "left no result", "failed"};
   std::map<std::string_view, size_t> counts;
   for (const std::string_view name : names) {
     const auto at = positions.find(name);
-    const FinalVerdict verdict = at ? lane.cases[*at].verdict() : FinalVerdict::Missing;
-    ++counts[verdict == FinalVerdict::Passed    ? "passed"
-             : verdict == FinalVerdict::Failed  ? "failed"
-             : verdict == FinalVerdict::Xfailed ? "failed as expected"
-                                                : "did not run"];
+    ++counts[at ? kWords[static_cast<size_t>(lane.cases[*at].verdict())] : "did not run"];
   }
   if (counts.size() == 1) return cat(names.size() == 1 ? "it " : "they ", counts.begin()->first);
   Strings parts;
@@ -76,7 +74,7 @@ std::string outcome_in(const Lane& lane, const NameIndex& positions,
 void remark_on_other_lanes(FailureGroup& group, const Merged& merged,
                            const std::vector<NameIndex>& indexes) {
   if (group.lanes.size() == merged.lanes.size()) {
-    group.remarks.push_back(cat("in all ", merged.lanes.size(), " lanes"));
+    group.remarks.emplace_back("in every lane");
     return;
   }
   group.place = lanes_text(group.lanes, merged);

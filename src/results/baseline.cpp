@@ -90,9 +90,7 @@ const Lane* compare_with_baseline(Lane& lane, const Merged& baseline) {
   if (before != nullptr) {
     mark_changes(lane, *before);
   } else {
-    lane.notes.push_back(cat("the baseline has no ",
-                             baseline.lanes.empty() ? "results" : "lane " + quote(lane.name),
-                             ", so any failure is new"));
+    lane.notes.emplace_back("the baseline has no results of this lane, so any failure is new");
   }
   return before;
 }

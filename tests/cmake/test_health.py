@@ -7,6 +7,7 @@ import xml.etree.ElementTree as ElementTree
 import pytest
 from bad_day import KINDS, WORKER, Day
 from harness import H100, MI300X, amd, nvidia, readings, uuid
+from presets import in_source, write_presets
 
 pytestmark = [pytest.mark.once]
 
@@ -199,6 +200,19 @@ def test_a_case_moves_only_within_the_users_resource_spec(project):
     spec = json.dumps({"version": {"major": 1, "minor": 0}, "local": [{"gpus": gpus}]})
     project.ctest("--resource-spec-file", project.write("spec.json", spec)).ok()
     assert day.gpus_of(0) == ["0", "3"]
+
+
+def test_a_case_stays_on_its_gpu_if_an_included_preset_names_a_spec(project):
+    day = Day(project, "plain", ["pass"])
+    day.doom(0)
+    gpus = [{"id": "0", "slots": 100}]
+    spec = json.dumps({"version": {"major": 1, "minor": 0}, "local": [{"gpus": gpus}]})
+    execution = {"resourceSpecFile": str(project.write("spec.json", spec))}
+    write_presets(project, {"execution": execution}, version=4)
+    (project.source / "CMakePresets.json").rename(project.source / "inner.json")
+    project.write("CMakePresets.json", json.dumps({"version": 4, "include": ["inner.json"]}))
+    in_source(project, "ctest", "--preset", "0").failed()
+    assert day.gpus_of(0) == ["0"]
 
 
 def test_many_skips_share_their_checks(project):

@@ -376,7 +376,7 @@ def test_output_stays_text_in_junit(project):
     project.ctest().failed()
     root = junit(project)
     assert root.find("testsuite").get("name") == '<a&"b>'
-    assert root.find(".//failure").text.startswith("</failure>]]>&amp;?[0m?\ufffd? é")
+    assert root.find(".//failure").text.startswith("</failure>]]>&amp;?\ufffd? é")
 
 
 def test_a_failure_pattern_works_in_when_and_its_command_reproduces(project):

@@ -81,7 +81,8 @@ function gridCell(grid, places, entries) {
   const planned = entries.length - counts[NOT_RUN];
   const share = counts[outcome] < planned && planned > 0 ? `/${compact(planned)}` : "";
   const states = statesOf(entries);
-  const remark = ["new", "slower", "old", "flaky", "fixed"].find((word) => states.some(([state]) => state.word === word));
+  const remark = ["new", "slower", "old", "flaky", "fixed"]
+    .find((word) => entries.some((entry) => entry.outcome === outcome && entry.marks & MARK[word]));
   const label = `${key}: ${states.map(([{ word }, count]) => `${number(count)} ${word}`).join(", ")}`;
   const choose = () => {
     changeView({ cell: key });
@@ -89,7 +90,8 @@ function gridCell(grid, places, entries) {
   };
   const button = element("button", { class: tone, tabindex: -1, title: label, "aria-label": label, click: choose },
     planned ? `${mark} ${compact(counts[outcome])}${share}` : mark, remark && element("small", {}, ` ${remark}`));
-  drawnCells.set(key, { title, lane, search, entries, button });
+  const trouble = [remark === "new", counts[FAILED], tone === "bad"].reduce((sum, part) => sum * cases.length + Number(part), 0);
+  drawnCells.set(key, { title, lane, search, entries, button, trouble });
   return element("td", {}, button);
 }
 
@@ -107,9 +109,8 @@ function chooseSides(grid, names) {
 /** Brings the worst cell into the grid's visible part, which on a phone has only a few. */
 function scrollToWorstCell() {
   const box = byId("grid");
-  const worst = drawnCells.get(view.cell)?.button ?? box.querySelector("button.bad");
-  if (!worst) return;
-  const [outer, inner] = [box, worst].map((one) => one.getBoundingClientRect());
+  const worst = drawnCells.get(view.cell) ?? [...drawnCells.values()].reduce((a, b) => (b.trouble > a.trouble ? b : a));
+  const [outer, inner] = [box, worst.button].map((one) => one.getBoundingClientRect());
   box.scrollBy(Math.max(0, inner.right - outer.right + 4), Math.max(0, inner.bottom - outer.bottom + 20));
 }
 
@@ -125,7 +126,7 @@ function drawGrid(byWeight) {
   const columns = side(grid, columnName, MOST_COLUMNS);
   const cells = rows.titles.map(() => columns.titles.map(() => []));
   for (const entry of grid.cases) cells[rows.of(entry)][columns.of(entry)].push(entry);
-  const corner = [rows.name && `${rows.name} ↓`, columns.name && `${columns.name} →`].join(" ");
+  const corner = [rows.name && `${rows.name}\u00a0↓`, columns.name && `${columns.name}\u00a0→`].join(" ");
   drawnSides = [rowName, columnName];
   drawnCells = new Map();
   byId("grid").replaceChildren(element("table", {},

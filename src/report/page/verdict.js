@@ -73,7 +73,7 @@ function patternCard({ lane, matrix, when, text, remarks, quickest, quickest_lan
   return element("div", { class: "card" },
     element("h3", {}, `${matrix}: ${text.slice(0, text.length - condition.length)}`,
       condition && copyable("code", condition, "the condition")),
-    ...remarks.map((remark) => element("p", {}, remark)),
+    element("p", {}, remarks.join(" · ")),
     element("p", {}, "Quickest: ", caseLink(example, element("span", { class: "name" }, inLane(quickestLane, quickest))),
       ...(example.matrix ? [" · ", searchLink(search, lanes.find(({ name }) => name === lane), "list the failures")] : [])),
     command && copyable("pre", command, "the command"),
