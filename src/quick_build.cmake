@@ -13,6 +13,17 @@ function(gpu_sharding_add_unit unit)
   endforeach()
 endfunction()
 
+# These passes of GCC take a fifth of its time, and the benchmarks show no gain from them.
+set(costly_passes
+    branch-count-reg compare-elim cprop-registers dse forward-propagate if-conversion2 ipa-profile
+    ipa-reference move-loop-invariants split-wide-types ssa-backprop thread-jumps tree-bit-ccp
+    tree-builtin-call-dce tree-copy-prop tree-dominator-opts tree-dse tree-loop-optimize
+    tree-phiprop tree-pta tree-reassoc tree-sink tree-slsr)
+list(TRANSFORM costly_passes PREPEND -fno-)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  target_compile_options(gpu_sharding_options INTERFACE ${costly_passes} -fira-region=one)
+endif()
+
 # The code that loads drivers moves out of its layers, into a unit that only the probe links.
 set(sources_drivers ${sources_probe} ${driver_loader})
 list(REMOVE_ITEM sources_drivers ${probe_callers})

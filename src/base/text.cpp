@@ -14,8 +14,7 @@ size_t first_character_size(std::string_view text) {
   if (lead < 0xc2 || lead > 0xf4) return 1;
   const size_t size = size_t{2} + (lead >= 0xe0 ? 1 : 0) + (lead >= 0xf0 ? 1 : 0);
   const std::string_view rest = text.substr(1, size - 1);
-  const bool whole =
-      rest.size() == size - 1 && std::all_of(rest.begin(), rest.end(), continues_character);
+  const bool whole = rest.size() == size - 1 && has_only(rest, continues_character);
   return whole ? size : 1;
 }
 
@@ -74,7 +73,7 @@ void append_number(std::string& text, int64_t number) {
 }
 
 bool is_digits(std::string_view text) {
-  return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
+  return !text.empty() && has_only(text, is_digit);
 }
 
 bool is_identifier(std::string_view text) {
@@ -82,8 +81,7 @@ bool is_identifier(std::string_view text) {
 }
 
 bool has_only_word_characters_or(std::string_view text, std::string_view extra) {
-  return std::all_of(text.begin(), text.end(),
-                     [&](char c) { return is_word_character(c) || has(extra, c); });
+  return has_only(text, [&](char c) { return is_word_character(c) || has(extra, c); });
 }
 
 bool starts_with(std::string_view text, std::string_view prefix) {

@@ -9,6 +9,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/ranges.h"
+
 // Nothing here depends on the locale.
 namespace gpu_sharding {
 
@@ -32,11 +34,6 @@ std::string cat(const Pieces&... pieces) {
   std::string text;
   (append_to(text, pieces), ...);
   return text;
-}
-
-template <class Range, class Item>
-bool has(const Range& range, const Item& item) {
-  return std::find(std::begin(range), std::end(range), item) != std::end(range);
 }
 
 constexpr bool is_digit(char c) {

@@ -72,7 +72,7 @@ std::optional<std::string> number_in_disguise(std::string_view text) {
       return std::nullopt;
     ascii += static_cast<char>(code);
   }
-  if (ascii == text || std::none_of(ascii.begin(), ascii.end(), is_digit)) return std::nullopt;
+  if (ascii == text || !has_any(ascii, is_digit)) return std::nullopt;
   return ascii;
 }
 

@@ -12,7 +12,7 @@ std::vector<Flag> planning_flags(const Strings& except) {
       flags.push_back({flag->name, flag->value_name, flag->help});
   }
   const auto is_unwanted = [&](const Flag& flag) { return has(except, flag.names); };
-  flags.erase(std::remove_if(flags.begin(), flags.end(), is_unwanted), flags.end());
+  erase_where(flags, is_unwanted);
   return flags;
 }
 

@@ -16,9 +16,8 @@ std::vector<uint32_t> backbone_of(const CoverProblem& problem) {
   const std::vector<uint32_t>& sizes = problem.paths.sizes();
   std::vector<uint32_t> columns(sizes.size());
   std::iota(columns.begin(), columns.end(), 0);
-  std::sort(columns.begin(), columns.end(), [&](uint32_t a, uint32_t b) {
-    return std::pair(sizes[b], a) < std::pair(sizes[a], b);
-  });
+  sort_by(columns,
+          [&](uint32_t a, uint32_t b) { return std::pair(sizes[b], a) < std::pair(sizes[a], b); });
   columns.resize(problem.index.strength());
   std::sort(columns.begin(), columns.end());
   std::vector<uint32_t> numbers = {0};
@@ -29,7 +28,7 @@ std::vector<uint32_t> backbone_of(const CoverProblem& problem) {
     }
   }
   const auto is_unwanted = [&](uint32_t number) { return !problem.is_wanted[number]; };
-  numbers.erase(std::remove_if(numbers.begin(), numbers.end(), is_unwanted), numbers.end());
+  erase_where(numbers, is_unwanted);
   return numbers;
 }
 
@@ -61,8 +60,7 @@ Array first_cover(const CoverProblem& problem, Random& random, int64_t effort) {
                                    3 * problem.backbone.size() + 32, random);
   if (!algebraic.empty()) {
     const auto is_invalid = [&](const Assignment& row) { return !problem.paths.has(row); };
-    algebraic.erase(std::remove_if(algebraic.begin(), algebraic.end(), is_invalid),
-                    algebraic.end());
+    erase_where(algebraic, is_invalid);
     add_greedy_rows(problem, algebraic, SIZE_MAX, random, effort);
     if (algebraic.size() <= problem.backbone.size()) return algebraic;
   }

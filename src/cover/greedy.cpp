@@ -35,7 +35,7 @@ class RowBuilder {
     effort_for_row_ = effort_ / std::max(expected_rows_, 3 * rows_so_far);
     if (missing_.size() > 2 * missing_count_) {
       const auto is_covered = [&](uint32_t number) { return is_missing_[number] == 0; };
-      missing_.erase(std::remove_if(missing_.begin(), missing_.end(), is_covered), missing_.end());
+      erase_where(missing_, is_covered);
     }
     Assignment row = problem_.paths.draw(random_);
     pinned_.assign(row.size(), 0);

@@ -178,9 +178,7 @@ bool loses_a_value(const Ledger& ledger, const GapCloser::Move& move) {
     const auto has_it_too = [&](uint32_t row) {
       return row != move.row && ledger.cells(row)[column] == value;
     };
-    if (value != move.values[column] &&
-        std::none_of(ledger.rows().begin(), ledger.rows().end(), has_it_too))
-      return true;
+    if (value != move.values[column] && !has_any(ledger.rows(), has_it_too)) return true;
   }
   return false;
 }

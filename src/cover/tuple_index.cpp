@@ -47,7 +47,7 @@ class TupleFinder {
       for (uint32_t value = 0; value < size; ++value) {
         const uint32_t number = sum + index_.term(place, column, value);
         if (place + 1 == index_.strength()) {
-          occurs_[number] = std::any_of(nodes.begin(), nodes.end(), [&](uint32_t node) {
+          occurs_[number] = has_any(nodes, [&](uint32_t node) {
             return paths_.next(column, node, value) != Paths::kNowhere;
           });
           continue;

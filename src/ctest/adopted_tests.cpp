@@ -136,7 +136,7 @@ void AdoptedTests::seal(Entry& entry, bool is_judged_by_ctest, bool hides_rules,
     return (hides_rules && decides_verdict(property.first)) ||
            (!is_timed_by_ctest && property.first == "TIMEOUT");
   };
-  own.erase(std::remove_if(own.begin(), own.end(), is_for_launcher), own.end());
+  erase_where(own, is_for_launcher);
   test.arguments = launcher_arguments(job);
 }
 

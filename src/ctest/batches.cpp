@@ -203,7 +203,7 @@ Test Batcher::test_of(const Group& group, const Members& members) const {
 
 Batcher::Members Batcher::passing_of(Members members) {
   const auto fails = [](const Member& member) { return !member.passes_filters; };
-  members.erase(std::remove_if(members.begin(), members.end(), fails), members.end());
+  erase_where(members, fails);
   return members;
 }
 

@@ -21,9 +21,7 @@ std::vector<Strings> labels_of_unlisted(const Matrix& matrix, const Strings& lev
   on_host.push_back(*label);
   const Quantity& gpus = matrix.options.gpus;
   const auto sets_gpus = [](const auto& change) { return change.options.gpus != nullptr; };
-  if ((gpus && !is_digits(gpus->text)) ||
-      std::any_of(matrix.changes.begin(), matrix.changes.end(), sets_gpus))
-    return {own, on_host};
+  if ((gpus && !is_digits(gpus->text)) || has_any(matrix.changes, sets_gpus)) return {own, on_host};
   return {gpus && parse_integer(gpus->text) == 0 ? on_host : own};
 }
 

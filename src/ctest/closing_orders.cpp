@@ -115,9 +115,8 @@ bool covers_a_level(const std::string& levels_file, const Strings& names) {
   const std::set<std::string_view> present(names.begin(), names.end());
   const auto is_present = [&](const Json& name) { return present.count(name.string()) != 0; };
   const Json levels = Json::parse(os::read_file(levels_file));
-  return std::any_of(levels.array().begin(), levels.array().end(), [&](const Json& level) {
-    return !level.array().empty() &&
-           std::all_of(level.array().begin(), level.array().end(), is_present);
+  return has_any(levels.array(), [&](const Json& level) {
+    return !level.array().empty() && has_only(level.array(), is_present);
   });
 }
 

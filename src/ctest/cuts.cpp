@@ -16,8 +16,7 @@ double batch_cost(const Load& load) {
 /// Returns when the last batch ends, if CTest starts the longest first and each on the device that
 /// is free first.
 double end_of(std::vector<Load*> loads, size_t devices) {
-  std::stable_sort(loads.begin(), loads.end(),
-                   [](const Load* a, const Load* b) { return batch_cost(*a) > batch_cost(*b); });
+  sort_by(loads, [](const Load* a, const Load* b) { return batch_cost(*a) > batch_cost(*b); });
   std::vector<double> ends(devices);
   for (const Load* load : loads) {
     // The time of a case that has its own process includes the context.
@@ -78,8 +77,7 @@ Cut cut_by_dealing(size_t cases, size_t batches) {
 Cut cut_by_cost(const std::vector<float>& costs, size_t batches, size_t most) {
   std::vector<uint32_t> order(costs.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](uint32_t a, uint32_t b) { return costs[a] > costs[b]; });
+  sort_by(order, [&](uint32_t a, uint32_t b) { return costs[a] > costs[b]; });
   using Fill = std::tuple<double, size_t, size_t>;  // A batch's cost, size and number.
   std::priority_queue<Fill, std::vector<Fill>, std::greater<>> open;
   for (size_t batch = 0; batch < batches; ++batch) open.emplace(0, 0, batch);

@@ -47,7 +47,7 @@ void add_reordered_names(const Plan& plan, Job& job) {
   const auto reorders = [](const Process& process) {
     return may_change(process, kCudaDeviceOrder);
   };
-  if (std::none_of(job.processes.begin(), job.processes.end(), reorders)) return;
+  if (!has_any(job.processes, reorders)) return;
   const Machine& machine = plan.machine;
   const auto allowed = allowed_devices(Vendor::Nvidia, os::variable);
   for (const Device& device : machine.devices) {

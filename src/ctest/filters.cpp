@@ -93,8 +93,7 @@ bool Filters::select_another_test(const StandIns& tests) {
   const StandIns none;
   const std::vector<ListedTest> listed =
       ask_({read_names() ? tests : none, Question::Scope::WithOthers});
-  return std::any_of(listed.begin(), listed.end(),
-                     [](const ListedTest& test) { return !test.stand_in && !test.disabled; });
+  return has_any(listed, [](const ListedTest& test) { return !test.stand_in && !test.disabled; });
 }
 
 bool Filters::may_select_below(const std::string& prefix, const Strings& labels) {

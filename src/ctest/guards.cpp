@@ -26,7 +26,7 @@ class GuardMaker {
     };
     if (selection_.has_no_usable_device) {
       add_no_device();
-    } else if (std::any_of(matrices.begin(), matrices.end(), cannot_be_listed)) {
+    } else if (has_any(matrices, cannot_be_listed)) {
       // The listing's own guard fails every level and gives the cause, so no guard says that a
       // level is empty.
       add_empty_shards();

@@ -63,7 +63,7 @@ Asked asks_for_unlisted(const Matrix& matrix, const std::vector<Strings>& own_la
   const auto may_select = [&](const Strings& labels) {
     return filters.may_select_below(matrix.label + "/", labels);
   };
-  return std::any_of(lists.begin(), lists.end(), may_select) ? Asked::Perhaps : Asked::No;
+  return has_any(lists, may_select) ? Asked::Perhaps : Asked::No;
 }
 
 }  // namespace

@@ -49,10 +49,9 @@ struct Invocation {
   /// Says whether the filters may ask for a batch by its own name, as far as the command line
   /// tells.
   bool may_name_batch() const {
-    return std::any_of(filter_arguments.begin(), filter_arguments.end(),
-                       [](const std::string& word) {
-                         return contains(word, "_more") || contains(word, "--tests-from-file");
-                       });
+    return has_any(filter_arguments, [](const std::string& word) {
+      return contains(word, "_more") || contains(word, "--tests-from-file");
+    });
   }
 };
 

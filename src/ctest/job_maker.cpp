@@ -60,7 +60,7 @@ Job JobMaker::job_of(const Case& current, Test& test) {
   Recording recording{variable_, plan_.fingerprint};
   recording.programs = programs_.programs_of(current, job, program_word_of(current));
   recording.is_wrapped = !plan_.settings.wrapper.empty();
-  if (std::none_of(job.processes.begin(), job.processes.end(), [&](const Process& process) {
+  if (!has_any(job.processes, [&](const Process& process) {
         return process.command.size() <= program_word_of(current);
       }))
     recording.key.emplace(recipe_of(current, job)).is_partial =

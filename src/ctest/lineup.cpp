@@ -238,11 +238,10 @@ class LineupMaker {
   void put_first(Test test) {
     Tests& tests = lineup_.tests;
     const auto has_the_name = [&](const Test& other) { return other.name == test.name; };
-    if (std::any_of(tests.begin(), tests.end(), [&](const Test& other) {
-          return has_the_name(other) && other.serves_fixture();
-        }))
+    if (has_any(tests,
+                [&](const Test& other) { return has_the_name(other) && other.serves_fixture(); }))
       return;
-    tests.erase(std::remove_if(tests.begin(), tests.end(), has_the_name), tests.end());
+    erase_where(tests, has_the_name);
     tests.insert(tests.begin(), std::move(test));
   }
 

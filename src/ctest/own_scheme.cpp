@@ -66,7 +66,7 @@ bool may_name_a_spec(const Manifest& manifest, const CTestRun& run) {
        run.invocation.is_script ? run.invocation.filter_arguments : Strings())
     files.push_back(os::absolute_path(argument.substr(0, argument.find(',')),
                                       os::variable("PWD").value_or(".")));
-  return std::any_of(files.begin(), files.end(), [](const std::string& file) {
+  return has_any(files, [](const std::string& file) {
     const std::string text = os::is_file(file) ? os::read_file_if_readable(file).value_or("") : "";
     return contains(text, "resourceSpecFile") || contains(text, "RESOURCE_SPEC_FILE");
   });
@@ -97,7 +97,7 @@ std::optional<std::string> why_spec_is_taken(const Suite& suite, const Machine& 
     const auto uses_spec = [](const ProjectTest& test) {
       return !test.listed("RESOURCE_GROUPS").empty();
     };
-    if (!suite.adopts() || std::none_of(tests.begin(), tests.end(), uses_spec)) return std::nullopt;
+    if (!suite.adopts() || !has_any(tests, uses_spec)) return std::nullopt;
     const auto reason = why_meaning_differs(path, machine);
     return reason ? std::optional(cat(typed, " ", *reason)) : std::nullopt;
   }

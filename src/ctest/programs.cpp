@@ -8,8 +8,7 @@ namespace {
 
 bool is_script(std::string_view word) {
   const auto endings = {".py", ".sh", ".bash", ".pl", ".jl", ".cmake"};
-  return std::any_of(endings.begin(), endings.end(),
-                     [&](const char* ending) { return ends_with(word, ending); });
+  return has_any(endings, [&](const char* ending) { return ends_with(word, ending); });
 }
 
 }  // namespace

@@ -88,8 +88,7 @@ void DeviceRequester::lock(size_t group, int slots, double cost, DeviceRequest& 
   std::sort(choices.begin(), choices.end());
   choices.resize(std::min(choices.size(), request.count));
   // Ascend takes only ascending lists.
-  std::sort(choices.begin(), choices.end(),
-            [](const auto& a, const auto& b) { return std::get<1>(a) < std::get<1>(b); });
+  sort_by(choices, [](const auto& a, const auto& b) { return std::get<1>(a) < std::get<1>(b); });
   std::string& locks = test.properties["RESOURCE_LOCK"];
   for (const auto& [load, device, first] : choices) {
     request.given_ids.push_back(ids[device]);

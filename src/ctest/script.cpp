@@ -85,9 +85,7 @@ Strings invocation_notices(const Selection& selection, const Invocation& invocat
     return !matrix.part->matrix->harness && matrix.part->matrix->has_batches();
   };
   if (!may_share_tests(settings, invocation)) {
-    if (!settings.batch &&
-        (cases > kMostTests ||
-         std::any_of(selection.matrices.begin(), selection.matrices.end(), has_workers)))
+    if (!settings.batch && (cases > kMostTests || has_any(selection.matrices, has_workers)))
       lines.emplace_back(
           "this run's filters cannot be known, so each case of a command matrix is a test of its "
           "own; if no filter goes by name, set GPU_SHARDING_BATCH=500");

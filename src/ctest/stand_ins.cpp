@@ -56,8 +56,7 @@ std::string labelled_tests_script(const StandIns& stand_ins, bool keeps_order,
   std::vector<size_t> order(stand_ins.size());
   std::iota(order.begin(), order.end(), 0);
   if (!keeps_order) {
-    std::stable_sort(order.begin(), order.end(),
-                     [&](size_t a, size_t b) { return folder_of[a] < folder_of[b]; });
+    sort_by(order, [&](size_t a, size_t b) { return folder_of[a] < folder_of[b]; });
   }
 
   std::string script;

@@ -119,7 +119,7 @@ void stamp_programs(JournalHeader& start, const Selection& selection, const Mani
   const auto adopts = [](const MatrixSelection& matrix) {
     return matrix.part->matrix->adopted.has_value();
   };
-  if (std::any_of(selection.matrices.begin(), selection.matrices.end(), adopts)) {
+  if (has_any(selection.matrices, adopts)) {
     for (const auto& [file, target] : manifest.targets_by_file) stamps += os::file_stamp(file);
   }
   start.build = digest(stamps);

@@ -9,8 +9,7 @@ bool Test::serves_fixture() const {
   const auto serves = [](const auto& property) {
     return property.first == "FIXTURES_SETUP" || property.first == "FIXTURES_CLEANUP";
   };
-  return std::any_of(properties.begin(), properties.end(), serves) ||
-         (adopted && std::any_of(adopted->begin(), adopted->end(), serves));
+  return has_any(properties, serves) || (adopted && has_any(*adopted, serves));
 }
 
 void Test::add_to_list(const std::string& property, std::string_view item) {

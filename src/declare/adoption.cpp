@@ -52,9 +52,9 @@ class Claim {
       const Directory& directory = manifest.directories[at];
       const auto gap = directory_without_testing(manifest, at);
       if (!holds(at) || !gap || *gap == at) continue;
-      const bool wants = directory.has_test_scripts ||
-                         std::any_of(directory.tests.begin(), directory.tests.end(),
-                                     [&](const std::string& name) { return matches(name); });
+      const bool wants =
+          directory.has_test_scripts ||
+          has_any(directory.tests, [&](const std::string& name) { return matches(name); });
       if (!wants) continue;
       throw Error(call_.place(),
                   cat("a ctest at the top never reaches the tests of ", manifest.place_of(at)),
@@ -218,8 +218,7 @@ Adoptions share_out_tests(const std::vector<const Arguments*>& calls, const Mani
 void add_adopted_tests(Matrix& matrix, const Arguments& call,
                        std::vector<const ProjectTest*> tests) {
   // Some frameworks discover their tests in another order each time.
-  std::stable_sort(tests.begin(), tests.end(),
-                   [](const auto* a, const auto* b) { return a->name < b->name; });
+  sort_by(tests, [](const auto* a, const auto* b) { return a->name < b->name; });
   Axis axis{call.place(), case_names(tests), false};
   Table table{{"name", "directory", "program", "labels"}, {}};
   Mark disabled;

@@ -41,8 +41,7 @@ class SuiteBuilder {
     errors_.throw_if_any();
     const size_t earlier_warnings = suite_.warnings.size();
     if (is_whole_build_) group_doubts_.report(suite_.warnings);
-    if (std::any_of(suite_.matrices.begin(), suite_.matrices.end(),
-                    [](const Matrix& matrix) { return matrix.is_listed_late; }))
+    if (has_any(suite_.matrices, [](const Matrix& matrix) { return matrix.is_listed_late; }))
       note_late_warnings(earlier_warnings);
     for (Error& warning : is_whole_build_ ? where_.finish() : std::vector<Error>())
       suite_.late_warnings.push_back(std::move(warning));
@@ -138,7 +137,7 @@ class SuiteBuilder {
   }
 
   void add_rules(Matrix& matrix, std::vector<const Arguments*>& rules, const Context& context) {
-    std::stable_partition(rules.begin(), rules.end(), [&](const Arguments* call) {
+    put_first(rules, [&](const Arguments* call) {
       return call->command() != Command::Level || matrix_of(*call) == matrix.name;
     });
     for (const Arguments* call : rules) {

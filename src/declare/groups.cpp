@@ -8,10 +8,9 @@ namespace {
 
 void keep_common(std::vector<Error>& kept, const std::vector<Error>& others) {
   const auto is_own = [&](const Error& error) {
-    return std::none_of(others.begin(), others.end(),
-                        [&](const Error& other) { return other.message == error.message; });
+    return !has_any(others, [&](const Error& other) { return other.message == error.message; });
   };
-  kept.erase(std::remove_if(kept.begin(), kept.end(), is_own), kept.end());
+  erase_where(kept, is_own);
 }
 
 }  // namespace

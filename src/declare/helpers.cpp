@@ -22,8 +22,7 @@ void add_helper(Definitions& helpers, const Arguments& arguments) {
   // The same definition may come again, as when several directories include one file.
   const Definition& kept = helpers.emplace(name, helper).first->second;
   if (kept.arguments != helper.arguments || kept.body.text != helper.body.text ||
-      std::any_of(builtins().begin(), builtins().end(),
-                  [&](const Builtin& builtin) { return builtin.name == name; })) {
+      has_any(builtins(), [&](const Builtin& builtin) { return builtin.name == name; })) {
     throw Error(arguments.place(), cat(quote(name), " is already defined"), "choose another name");
   }
 }

@@ -100,7 +100,7 @@ class ManifestReader {
       add(std::move(record));
     }
     const auto lacks_command = [](const ProjectTest& test) { return test.command.empty(); };
-    if (std::any_of(tests_.begin(), tests_.end(), lacks_command)) refuse_manifest();
+    if (has_any(tests_, lacks_command)) refuse_manifest();
     if (installed) manifest_.tests = std::make_shared<const ProjectTests>(std::move(tests_));
     return std::move(manifest_);
   }

@@ -46,8 +46,8 @@ Strings parameter_names(const Arguments& arguments) {
 
 void check_parameter_call(const Arguments& arguments) {
   const Strings forms = {"VALUES", "AS", "FILE", "COMMAND"};
-  const bool has_form = std::any_of(forms.begin(), forms.end(),
-                                    [&](const std::string& form) { return arguments.has(form); });
+  const bool has_form =
+      has_any(forms, [&](const std::string& form) { return arguments.has(form); });
   for (const std::string& name : has_form ? Strings() : parameter_names(arguments)) {
     const auto guess = closest(name, {"VALUES", "FILE", "COMMAND"});
     if (guess)
@@ -169,8 +169,8 @@ AxisRows rows_with_values(const Parameter& parameter, const Arguments& arguments
       return value.is_whole() && value.whole() >= range->first && value.whole() <= range->last;
     };
     // The values 1.1 and 1.10 are equal, so a value that is spelt as it was typed is preferred.
-    const bool spelt_same = std::any_of(parameter.cells.begin(), parameter.cells.end(),
-                                        [&](const Cell& cell) { return cell.text == typed; });
+    const bool spelt_same =
+        has_any(parameter.cells, [&](const Cell& cell) { return cell.text == typed; });
     bool found = false;
     for (size_t row = 0; row < parameter.cells.size(); ++row) {
       const Cell& cell = parameter.cells[row];

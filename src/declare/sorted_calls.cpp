@@ -53,8 +53,7 @@ class CallSorter {
       }
     }
     const auto is_other = [&](const Arguments& call) { return !has(wanted, matrix_of(call)); };
-    sorted_.all.erase(std::remove_if(sorted_.all.begin(), sorted_.all.end(), is_other),
-                      sorted_.all.end());
+    erase_where(sorted_.all, is_other);
   }
 
   /// The first pass takes the calls that refer to no matrix, and those that declare one.

@@ -236,27 +236,24 @@ struct Matrix {
   /// Says whether `BATCH` lets some of its cases share a process.
   bool has_batches() const {
     const auto allows = [](const OptionChange& change) { return change.options.batch > 1U; };
-    return !adopted && !axes.empty() &&
-           (options.batch > 1U || std::any_of(changes.begin(), changes.end(), allows));
+    return !adopted && !axes.empty() && (options.batch > 1U || has_any(changes, allows));
   }
 
   /// Says whether an axis has a parameter of this name. A derived parameter does not count.
   bool has_parameter(std::string_view wanted) const {
-    return std::any_of(parameters.begin(), parameters.end(),
-                       [&](const Parameter& parameter) { return parameter.name == wanted; });
+    return has_any(parameters,
+                   [&](const Parameter& parameter) { return parameter.name == wanted; });
   }
 
   /// Says whether some level has a `BUDGET`.
   bool has_budget() const {
-    return std::any_of(levels.begin(), levels.end(), [](const LevelRule& rule) {
-      return std::holds_alternative<Budget>(rule.share);
-    });
+    return has_any(
+        levels, [](const LevelRule& rule) { return std::holds_alternative<Budget>(rule.share); });
   }
 
   /// Says whether some level takes its share from the pool of a group.
   bool shares_a_pool() const {
-    return std::any_of(levels.begin(), levels.end(),
-                       [](const LevelRule& rule) { return rule.group.has_value(); });
+    return has_any(levels, [](const LevelRule& rule) { return rule.group.has_value(); });
   }
 
   double combination_count() const {
@@ -279,8 +276,7 @@ struct Suite {
   std::set<std::string> plain_fixtures;  ///< The fixtures that the plain tests require.
 
   bool adopts() const {
-    return std::any_of(matrices.begin(), matrices.end(),
-                       [](const Matrix& matrix) { return matrix.adopted.has_value(); });
+    return has_any(matrices, [](const Matrix& matrix) { return matrix.adopted.has_value(); });
   }
 };
 

@@ -18,8 +18,7 @@ void add_variants(Matrix& matrix, const Arguments& arguments, const Context& con
   const auto is_variant = [](const Node& node) {
     return node.kind == Node::Kind::Local && node.name == "variant";
   };
-  if (std::none_of(matrix.command.begin(), matrix.command.end(),
-                   [&](const Template& word) { return word.any_field(is_variant); })) {
+  if (!has_any(matrix.command, [&](const Template& word) { return word.any_field(is_variant); })) {
     throw Error(arguments.place(), cat("the command of ", matrix.name, " does not run a variant"),
                 "write {variant} as its program");
   }

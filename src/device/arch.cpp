@@ -178,9 +178,9 @@ bool Arch::matches(const Device& device, const std::optional<Capability>& exact_
     const auto is_named = [&](std::string_view name) {
       return strip_suffix(name, "*") ? starts_with(parts.at(0), name) : parts.at(0) == name;
     };
-    return std::any_of(chips->names.begin(), chips->names.end(), is_named) &&
-           std::all_of(chips->features.begin(), chips->features.end(),
-                       [&](const std::string& feature) { return has(parts, feature); });
+    return has_any(chips->names, is_named) &&
+           has_only(chips->features,
+                    [&](const std::string& feature) { return has(parts, feature); });
   }
   const auto cc = device.cc();
   if (!cc) return false;

@@ -85,8 +85,7 @@ const Datasheet* find_datasheet(const Datasheets& sheets, std::string_view name)
     return lower(known) == wanted;
   };
   for (const Datasheet& sheet : sheets) {
-    if (is_it(sheet.name) || std::any_of(sheet.aliases.begin(), sheet.aliases.end(), is_it))
-      return &sheet;
+    if (is_it(sheet.name) || has_any(sheet.aliases, is_it)) return &sheet;
   }
   return nullptr;
 }
@@ -100,7 +99,7 @@ const Datasheet& require_datasheet(const Datasheets& sheets, std::string_view na
   }
   // `closest` prefers the first of equally near names, so those that start with the typed text go
   // first.
-  std::stable_partition(known.begin(), known.end(), [&](const std::string& candidate) {
+  put_first(known, [&](const std::string& candidate) {
     return starts_with(lower(candidate), lower(name));
   });
   throw Error(

@@ -79,10 +79,8 @@ NamingRow best_naming_row(const SheetRows& rows, const Strings& names) {
   NamingRow best;
   for (size_t at = 0; at < rows.size() && (best.names < names.size() || at == best.position + 1);
        ++at) {
-    const auto count =
-        static_cast<size_t>(std::count_if(names.begin(), names.end(), [&](const std::string& name) {
-          return column_named(rows[at], name).has_value();
-        }));
+    const auto count = count_where(
+        names, [&](const std::string& name) { return column_named(rows[at], name).has_value(); });
     const bool after_title = count == best.names && at == best.position + 1 &&
                              rows[at - 1].filled() == 1 && rows[at].filled() > 1;
     if (count > best.names || after_title) best = {at, count};
@@ -118,7 +116,7 @@ char find_separator(std::string_view text, const Strings& names) {
       const NamingRow naming = best_naming_row(rows, names);
       const bool splits_header = naming.names > 0 && rows[naming.position].fields.size() > 1;
       const size_t width = usual_width(rows);
-      const bool headed = std::any_of(rows.begin(), rows.end(), [&](const SheetRow& row) {
+      const bool headed = has_any(rows, [&](const SheetRow& row) {
         return row.is_names() && row.filled() >= std::max<size_t>(width, 2);
       });
       const std::tuple<size_t, bool, size_t> score = {splits_header ? naming.names : 0, headed,

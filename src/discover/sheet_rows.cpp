@@ -59,8 +59,7 @@ size_t SheetRow::filled() const {
 }
 
 bool SheetRow::is_names() const {
-  return std::all_of(fields.begin(), fields.end(),
-                     [](const std::string& f) { return f.empty() || is_identifier(f); });
+  return has_only(fields, [](const std::string& f) { return f.empty() || is_identifier(f); });
 }
 
 Error SheetRow::error(const std::string& message, std::string hint) const {

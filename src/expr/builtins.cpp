@@ -23,8 +23,7 @@ Value extreme(Operator better, const Items& arguments) {
 /// Says whether any of the items, given as one tuple or one by one, has this truth value.
 bool any_is(bool truth, const Items& arguments) {
   const Items items = arguments.size() == 1 ? elements_of(arguments[0]) : arguments;
-  return std::any_of(items.begin(), items.end(),
-                     [&](const Value& item) { return item.truthy() == truth; });
+  return has_any(items, [&](const Value& item) { return item.truthy() == truth; });
 }
 
 Value absolute(const Items& in) {

@@ -33,8 +33,7 @@ bool Linter::ever_has(size_t parameter, const Value& value) {
   constexpr size_t kMostPlainSearches = 64;
   const std::vector<Cell>& cells = parameters_[parameter].cells;
   if (++searches_ <= kMostPlainSearches) {
-    return std::any_of(cells.begin(), cells.end(),
-                       [&](const Cell& cell) { return cell.value == value; });
+    return has_any(cells, [&](const Cell& cell) { return cell.value == value; });
   }
   Value& all = values_[parameter];
   if (!all.has_items()) {

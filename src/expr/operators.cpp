@@ -125,8 +125,7 @@ bool at_most(const Value& small, const Value& large) {
   if (small.kind() != Value::Kind::Set || large.kind() != Value::Kind::Set) {
     return ordering(small, large) <= 0;
   }
-  return std::all_of(small.items().begin(), small.items().end(),
-                     [&](const Value& item) { return large.has_item(item); });
+  return has_only(small.items(), [&](const Value& item) { return large.has_item(item); });
 }
 
 bool is_in(const Value& item, const Value& container) {

@@ -166,7 +166,7 @@ class Scope::Resolver {
         throw expression_.error(node.children[1].span, error.message, error.hint);
       }
     }
-    if (!std::all_of(node.children.begin(), node.children.end(), is_literal)) return;
+    if (!has_only(node.children, is_literal)) return;
     Value::Items items;
     for (const Node& child : node.children) items.push_back(child.value);
     if (node.kind == Node::Kind::Tuple) {

@@ -88,8 +88,7 @@ std::vector<const Expression*> Template::fields() const {
 
 bool Template::any_field(const std::function<bool(const Node&)>& holds) const {
   const std::vector<const Expression*> all = fields();
-  return std::any_of(all.begin(), all.end(),
-                     [&](const Expression* field) { return any_node(field->root, holds); });
+  return has_any(all, [&](const Expression* field) { return any_node(field->root, holds); });
 }
 
 std::string Template::expand(const Bindings& bindings, const Value::Items& locals) const {

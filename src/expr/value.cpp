@@ -167,8 +167,7 @@ bool Value::operator==(const Value& other) const {
   if (kind() == Kind::Tuple) return items() == other.items();
   if (kind() == Kind::None) return true;
   return items().size() == other.items().size() &&
-         std::all_of(items().begin(), items().end(),
-                     [&](const Value& item) { return other.has_item(item); });
+         has_only(items(), [&](const Value& item) { return other.has_item(item); });
 }
 
 int compare_numbers(const Value& left, const Value& right) {

@@ -32,7 +32,7 @@ void add_outward_links(std::set<std::string>& links, const std::string& folder, 
     const std::string target = os::real_path(path);
     const auto is_circle = [&](const std::string& real) { return is_at_or_below(real, target); };
     if (target.empty() || stays_inside(os::parent_path(path).substr(folder.size()), *text) ||
-        std::any_of(within.begin(), within.end(), is_circle))
+        has_any(within, is_circle))
       continue;
     links.insert(path);
     if (os::is_folder(path)) add_outward_links(links, path, within);

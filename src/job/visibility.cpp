@@ -263,8 +263,7 @@ bool may_change(const Process& process, std::string_view variable) {
   while (const auto call = find_env_call(process.command, at)) {
     at = call->end;
     const auto is_to_it = [&](const auto& change) { return change.variable() == variable; };
-    if (call->clears || std::any_of(call->changes.begin(), call->changes.end(), is_to_it))
-      return true;
+    if (call->clears || has_any(call->changes, is_to_it)) return true;
   }
   return false;
 }

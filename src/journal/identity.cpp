@@ -19,8 +19,7 @@ constexpr std::string_view kLoaderVariable = " with LD_";
 bool is_system_file(std::string_view path) {
   const auto folders = {"/bin/",      "/sbin/",    "/lib/",       "/lib64/",         "/usr/bin/",
                         "/usr/sbin/", "/usr/lib/", "/usr/lib64/", "/usr/local/cuda", "/opt/rocm"};
-  return std::any_of(folders.begin(), folders.end(),
-                     [&](const char* folder) { return starts_with(path, folder); });
+  return has_any(folders, [&](const char* folder) { return starts_with(path, folder); });
 }
 
 std::string loader_choices(const Strings& environment) {
@@ -90,8 +89,7 @@ Programs ProgramIdentities::of(const Strings& paths, const os::Command& surround
     const std::string name = name_of(path) + choices;
     Files files = kept_files(name);
     // A copied tree has the entries of the original's files.
-    if (files.empty() || files[0].path != path ||
-        !std::all_of(files.begin(), files.end(), is_unchanged)) {
+    if (files.empty() || files[0].path != path || !has_only(files, is_unchanged)) {
       if (!os::is_file(path)) continue;
       files = {hashed(path)};
       for (const std::string& library :

@@ -50,7 +50,7 @@ void add_path(FoundJournals& found, const std::string& path,
 
 FoundJournals in_order(FoundJournals found) {
   auto& files = found.files;
-  std::sort(files.begin(), files.end(), [](const JournalFile& a, const JournalFile& b) {
+  sort_by(files, [](const JournalFile& a, const JournalFile& b) {
     if (a.header.id == b.header.id) return os::file_size(a.path) > os::file_size(b.path);
     return std::tuple(order_of_id(a.header.id), a.header.began, std::string_view(a.header.id)) <
            std::tuple(order_of_id(b.header.id), b.header.began, std::string_view(b.header.id));

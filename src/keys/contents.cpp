@@ -40,7 +40,7 @@ const os::PathFacts& Contents::look_at(const std::string& path) {
 }
 
 bool Contents::have_changed() const {
-  return std::any_of(seen_.begin(), seen_.end(), [](const auto& entry) {
+  return has_any(seen_, [](const auto& entry) {
     return entry.second.kind != os::PathFacts::Kind::Other &&
            os::file_stamp(entry.first) != entry.second.stamp;
   });

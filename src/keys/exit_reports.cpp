@@ -22,7 +22,7 @@ bool may_report_at_exit(const Job& job) {
     return (is_argument && starts_with(head, "\177ELF")) || contains(head, "san_init") ||
            contains(head, "liblsan.so");
   };
-  return job.recording->is_wrapped || std::any_of(programs.begin(), programs.end(), may_report);
+  return job.recording->is_wrapped || has_any(programs, may_report);
 }
 
 }  // namespace gpu_sharding

@@ -120,8 +120,8 @@ class KeyMaker::Builder {
       return is_at_or_below(os::absolute_path(path), input);
     };
     if (has(started_, path)) return std::nullopt;
-    const bool is_declared = has(job_.recording->programs, path) ||
-                             std::any_of(recipe_.inputs.begin(), recipe_.inputs.end(), holds_it);
+    const bool is_declared =
+        has(job_.recording->programs, path) || has_any(recipe_.inputs, holds_it);
     if (const auto hash = maker_.contents_.of_path(command_for(path), is_declared)) return hash;
     // Only with INPUTS can the program be one that starts others by their names, such as `env`.
     if (recipe_.inputs.empty() || !is_letter(part[0]) || contains(part, "/")) return std::nullopt;

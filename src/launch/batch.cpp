@@ -80,10 +80,9 @@ class BatchRunner {
     if (!rest.empty() && log.spoilt_from()) listener_.print("[a new process runs the rest]\n");
     // A process that does not say where it is cannot be stopped at a failure. If the cases after
     // it shared another, each further failure could have them all run again.
-    const bool is_blind = !log.spoilt_from() && log.has_failed_case() &&
-                          std::any_of(rest.begin(), rest.end(), [&](const BatchMember& member) {
-                            return log.is_spoilt(member.id);
-                          });
+    const bool is_blind =
+        !log.spoilt_from() && log.has_failed_case() &&
+        has_any(rest, [&](const BatchMember& member) { return log.is_spoilt(member.id); });
     plan_processes(rest, is_blind                      ? 1
                          : rest.size() == cases.size() ? (rest.size() + 1) / 2
                                                        : rest.size());
@@ -201,9 +200,8 @@ class BatchRunner {
       if (const auto fault = judge_.stray_fault(log, ending, of_last_case))
         listener_.on_fault(*fault);
     }
-    std::stable_partition(judged.begin(), judged.end(), [&](const auto& entry) {
-      return reported_.count(entry.first->test_name) != 0;
-    });
+    put_first(judged,
+              [&](const auto& entry) { return reported_.count(entry.first->test_name) != 0; });
     for (const auto& [member, output] : judged)
       report(*member, outcome_of(member->id, log, ending, *output));
     return rest;

@@ -24,8 +24,7 @@ void BatchSummary::add(const std::string& name, const Outcome& outcome, const st
 }
 
 size_t BatchSummary::count(Verdict verdict) const {
-  return static_cast<size_t>(std::count_if(
-      cases_.begin(), cases_.end(), [&](const Entry& entry) { return entry.verdict == verdict; }));
+  return count_where(cases_, [&](const Entry& entry) { return entry.verdict == verdict; });
 }
 
 Verdict BatchSummary::verdict() const {

@@ -82,8 +82,7 @@ bool DevicePool::acquire() {
     held_.clear();
     for (const size_t at : leases_->take(wishes, request.count, on_wait)) held_.push_back(good[at]);
     good = candidates();
-    if (std::all_of(held_.begin(), held_.end(), [&](const Member* own) { return has(good, own); }))
-      break;
+    if (has_only(held_, [&](const Member* own) { return has(good, own); })) break;
   }
   Strings ids;
   for (const Member* member : held_) ids.push_back(member->id);

@@ -72,9 +72,8 @@ class HarnessRanks {
   }
 
   bool has_ended_in_any_rank() const {
-    return std::any_of(logs_.begin(), logs_.end(), [&](const ProcessLog& log) {
-      return log.outcome_of(batch_[0].id) != nullptr;
-    });
+    return has_any(logs_,
+                   [&](const ProcessLog& log) { return log.outcome_of(batch_[0].id) != nullptr; });
   }
 
   /// Judges again by all that the ranks have said, in their reports too.

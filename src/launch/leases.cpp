@@ -81,11 +81,10 @@ std::vector<size_t> Leases::take(const std::vector<Wish>& wishes, size_t count,
     awaited.resize(count);
     return awaited;
   }
-  std::stable_partition(awaited.begin(), awaited.end(),
-                        [&](size_t at) { return !locks_.holder_of(gate_of(wishes[at])); });
+  put_first(awaited, [&](size_t at) { return !locks_.holder_of(gate_of(wishes[at])); });
   awaited.resize(count);
   on_wait(awaited[0], locks_.holder_of(bytes_of(wishes[awaited[0]])).value_or(0));
-  std::sort(awaited.begin(), awaited.end(), [&](size_t a, size_t b) {
+  sort_by(awaited, [&](size_t a, size_t b) {
     return bytes_of(wishes[a]).first < bytes_of(wishes[b]).first;
   });
   size_t gates = 0;

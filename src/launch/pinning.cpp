@@ -23,7 +23,7 @@ std::vector<Library> libraries_that_pin() {
 bool maps_to_hardware(const std::string& policy) {
   const Strings parts = split(lower(policy), ':');
   const Strings others = split("slot node ppr span hwtcpus corecpus", ' ');
-  return std::any_of(parts.begin(), parts.end(), [&](const std::string& part) {
+  return has_any(parts, [&](const std::string& part) {
     return !part.empty() && !is_digits(part) && !has(others, part) &&
            !ends_with(part, "oversubscribe");
   });
@@ -34,16 +34,16 @@ bool maps_to_hardware(const std::string& policy) {
 bool places_ranks(const std::string& setting, const std::string& next) {
   const size_t equals = setting.find('=');
   const std::string name = replace_all(lower(setting.substr(0, equals)), "-", "_");
-  const auto has_any = [&](const char* parts) {
+  const auto mentions = [&](const char* parts) {
     const Strings each = split(parts, ' ');
-    return std::any_of(each.begin(), each.end(), [&](auto& part) { return contains(name, part); });
+    return has_any(each, [&](auto& part) { return contains(name, part); });
   };
   const std::string value = equals == std::string::npos ? next : setting.substr(equals + 1);
   // Open MPI 5 ignores its predecessor's variable, so `none` there must not keep its own from it.
-  if (value == "none" || has_any("report show mem_bind membind")) return false;
-  if (has_any("map_by mapby mapping_policy")) return maps_to_hardware(value);
+  if (value == "none" || mentions("report show mem_bind membind")) return false;
+  if (mentions("map_by mapby mapping_policy")) return maps_to_hardware(value);
   return name == "_rf" || name == "__rf" ||
-         has_any(
+         mentions(
              "bind mpi_pin affinity rankfile rank_file cpu_list cpu_set slot_list cpu_mapping "
              "cpus_per persocket");
 }
@@ -66,12 +66,11 @@ Strings against_pinning(const Strings& flags, const Strings& environment) {
   Strings assignments;
   for (const Library& library : libraries_that_pin()) {
     const auto is_choice = [&](const std::string& variable) {
-      return std::any_of(
-                 library.prefixes.begin(), library.prefixes.end(),
-                 [&](const std::string& prefix) { return starts_with(variable, prefix); }) &&
+      return has_any(library.prefixes,
+                     [&](const std::string& prefix) { return starts_with(variable, prefix); }) &&
              places_ranks(variable, "");
     };
-    if (std::none_of(environment.begin(), environment.end(), is_choice))
+    if (!has_any(environment, is_choice))
       assignments.insert(assignments.end(), library.assignments.begin(), library.assignments.end());
   }
   return assignments;

@@ -222,7 +222,7 @@ std::string ProcessLog::hint_for(const os::Ending& ending) const {
 }
 
 bool ProcessLog::has_failed_case() const {
-  return failed_other_ || std::any_of(cases_.begin(), cases_.end(), [](const auto& entry) {
+  return failed_other_ || has_any(cases_, [](const auto& entry) {
            const auto& outcome = entry.second.outcome;
            return outcome && outcome->verdict == Verdict::Failed;
          });

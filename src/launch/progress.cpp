@@ -20,9 +20,7 @@ Progress::Cases Progress::take_cases(State state) {
 }
 
 Progress::Round Progress::next_round(const std::function<bool()>& ends_matter) {
-  const auto any = [&](const auto& holds) {
-    return std::any_of(cases_.begin(), cases_.end(), holds);
-  };
+  const auto any = [&](const auto& holds) { return has_any(cases_, holds); };
   // A failure explains its process's bad end, and may hide what that end says of the cases before
   // it. Those must be proved before a further attempt can make the test pass.
   if (any([](const Entry& own) { return own.ending != SharedProcess::EndsWell; }) &&
@@ -45,11 +43,10 @@ Progress::Round Progress::next_round(const std::function<bool()>& ends_matter) {
   if (round.cases.empty()) round.cases = take_cases(State::Open);
   // A proof can itself end badly, but not for ever.
   round.is_alone =
-      round.cases.empty() || std::any_of(round.cases.begin(), round.cases.end(),
-                                         [&](size_t at) { return cases_[at].proofs > 2; });
+      round.cases.empty() || has_any(round.cases, [&](size_t at) { return cases_[at].proofs > 2; });
   if (round.cases.empty()) round.cases = take_cases(State::AwaitsRetry);
-  round.needs_check_first = std::any_of(round.cases.begin(), round.cases.end(),
-                                        [&](size_t at) { return cases_[at].bad_devices > 0; });
+  round.needs_check_first =
+      has_any(round.cases, [&](size_t at) { return cases_[at].bad_devices > 0; });
   return round;
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 template <class Kind>
 bool any_ended(const std::vector<ProcessEnd>& results) {
-  return std::any_of(results.begin(), results.end(), [](const ProcessEnd& result) {
+  return has_any(results, [](const ProcessEnd& result) {
     return std::holds_alternative<Kind>(result.ending);
   });
 }

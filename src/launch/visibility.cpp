@@ -41,7 +41,7 @@ bool hides_every_device(Vendor vendor) {
 }  // namespace
 
 Strings in_ascending_order(Strings ids) {
-  std::sort(ids.begin(), ids.end(), [](const std::string& a, const std::string& b) {
+  sort_by(ids, [](const std::string& a, const std::string& b) {
     return std::pair(a.size(), a) < std::pair(b.size(), b);
   });
   return ids;

@@ -39,9 +39,8 @@ NarrowedAxis::NarrowedAxis(size_t position, std::vector<AxisQuantity> parameters
     }
   }
   std::iota(by_size_.begin(), by_size_.end(), 0);
-  std::sort(by_size_.begin(), by_size_.end(), [&](uint32_t a, uint32_t b) {
-    return std::pair(sizes[a], a) < std::pair(sizes[b], b);
-  });
+  sort_by(by_size_,
+          [&](uint32_t a, uint32_t b) { return std::pair(sizes[a], a) < std::pair(sizes[b], b); });
   for (uint32_t rank = 0; rank < by_size_.size(); ++rank) ranks_[by_size_[rank]] = rank;
   telling_rows_ = {by_size_[0], by_size_.back()};
   for (const AxisQuantity& quantity : quantities_) {
@@ -88,7 +87,7 @@ AxisTerm NarrowedAxis::list_of_values(const Findings& findings) const {
     const auto is_misjudged = [&](const auto& finding) {
       return finding.second == Finding::Passes && failing.has_item(values_in(fewer, finding.first));
     };
-    if (std::none_of(findings.begin(), findings.end(), is_misjudged)) chosen = fewer;
+    if (!has_any(findings, is_misjudged)) chosen = fewer;
   }
   const Value failing = failing_in(chosen);
   Strings names;
@@ -109,8 +108,7 @@ AxisTerm NarrowedAxis::list_of_values(const Findings& findings) const {
 
 AxisTerm NarrowedAxis::describe(const Findings& findings) const {
   const auto count = [&](Finding wanted) {
-    return static_cast<size_t>(std::count_if(
-        findings.begin(), findings.end(), [&](const auto& own) { return own.second == wanted; }));
+    return count_where(findings, [&](const auto& own) { return own.second == wanted; });
   };
   if (count(Finding::Passes) == 0) return {"", std::vector<bool>(by_size_.size(), true)};
   std::vector<AxisTerm> terms = fitting_terms(quantities_, findings);
@@ -163,7 +161,7 @@ std::optional<uint32_t> NarrowedAxis::next_to_try(const Findings& findings, uint
   if (const auto row = first_untried()) return row;
   if (by_size_.size() > kAllTriedUpTo) {
     const auto has_passed = [](const auto& finding) { return finding.second == Finding::Passes; };
-    if (std::none_of(findings.begin(), findings.end(), has_passed)) return std::nullopt;
+    if (!has_any(findings, has_passed)) return std::nullopt;
     const std::vector<AxisTerm> terms = fitting_terms(quantities_, findings);
     if (!terms.empty()) return most_disputed(terms, findings);
   }

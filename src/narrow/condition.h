@@ -15,8 +15,7 @@ struct FailureCondition {
   }
 
   bool holds_for(const Assignment& values) const {
-    return std::all_of(terms.begin(), terms.end(),
-                       [&](const auto& term) { return term.second.rows[values[term.first]]; });
+    return has_only(terms, [&](const auto& term) { return term.second.rows[values[term.first]]; });
   }
 
   /// Says whether the column has a term that allows more than one value.
@@ -27,8 +26,7 @@ struct FailureCondition {
   }
 
   size_t count_wide_terms() const {
-    return static_cast<size_t>(std::count_if(
-        terms.begin(), terms.end(), [&](const auto& term) { return is_wide(term.first); }));
+    return count_where(terms, [&](const auto& term) { return is_wide(term.first); });
   }
 };
 

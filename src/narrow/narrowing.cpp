@@ -98,9 +98,8 @@ class Narrower {
 
   /// Says whether the case has the start's value on every faulty axis but this one.
   bool differs_only_in(const Assignment& values, size_t column) const {
-    return std::all_of(faulty_.begin(), faulty_.end(), [&](size_t other) {
-      return other == column || values[other] == start_[other];
-    });
+    return has_only(
+        faulty_, [&](size_t other) { return other == column || values[other] == start_[other]; });
   }
 
   // A second cause in the start would make it fail with any row, so rows are judged in the far

@@ -43,8 +43,7 @@ class RowTestMaker {
   using Kind = RowTest::Kind;
 
   void add(RowTest test) {
-    if (std::all_of(failing_.begin(), failing_.end(), test.is_true_of) &&
-        !std::all_of(passing_.begin(), passing_.end(), test.is_true_of))
+    if (has_only(failing_, test.is_true_of) && !has_only(passing_, test.is_true_of))
       tests_.push_back(std::move(test));
   }
 
@@ -105,8 +104,7 @@ std::vector<AxisTerm> fitting_terms(const std::vector<AxisQuantity>& quantities,
   constexpr size_t kMostTerms = 500;
   std::vector<RowTest> tests;
   for (const AxisQuantity& quantity : quantities) RowTestMaker(quantity, findings, tests).add_all();
-  std::stable_sort(tests.begin(), tests.end(),
-                   [](const RowTest& a, const RowTest& b) { return a.kind < b.kind; });
+  sort_by(tests, [](const RowTest& a, const RowTest& b) { return a.kind < b.kind; });
   std::vector<AxisTerm> terms;
   const auto offer = [&](const RowTest& a, const RowTest& b) {
     const auto holds = [&](uint32_t row) { return a.holds(row) && b.holds(row); };

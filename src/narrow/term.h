@@ -12,9 +12,7 @@ struct AxisQuantity {
   std::string name;
   Value::Items values;  ///< There is one for each row.
 
-  bool is_all(bool (Value::*kind)() const) const {
-    return std::all_of(values.begin(), values.end(), std::mem_fn(kind));
-  }
+  bool is_all(bool (Value::*kind)() const) const { return has_only(values, std::mem_fn(kind)); }
 };
 
 /// What each row of an axis that was tried has shown.

@@ -62,8 +62,7 @@ class ElfReader {
       if ((describes && section.sh_offset >= loaded_end_) || name == ".note.gnu.build-id")
         found.push_back({section.sh_offset, section.sh_offset + section.sh_size});
     }
-    std::sort(found.begin(), found.end(),
-              [](const ByteRange& a, const ByteRange& b) { return a.begin < b.begin; });
+    sort_by(found, [](const ByteRange& a, const ByteRange& b) { return a.begin < b.begin; });
     // The padding between two of them varies with their sizes.
     constexpr uint64_t kAlignment = 8;
     std::vector<ByteRange>& joined = facts_.symbols;

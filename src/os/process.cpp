@@ -74,8 +74,7 @@ class Supervisor {
   }
 
   bool any_running() const {
-    return std::any_of(children_.begin(), children_.end(),
-                       [&](const Child& child) { return is_running(child); });
+    return has_any(children_, [&](const Child& child) { return is_running(child); });
   }
 
   double elapsed() const { return monotonic_seconds() - started_; }

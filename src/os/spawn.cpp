@@ -24,7 +24,7 @@ Environment environment_of(const Command& command) {
   for (const std::string& change : command.environment) {
     const std::string start = change.substr(0, change.find('=')) + "=";
     const auto is_changed = [&](std::string_view entry) { return starts_with(entry, start); };
-    entries.erase(std::remove_if(entries.begin(), entries.end(), is_changed), entries.end());
+    erase_where(entries, is_changed);
     if (contains(change, "=")) entries.emplace_back(change);
   }
   return entries;

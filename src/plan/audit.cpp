@@ -137,7 +137,7 @@ class Auditor {
              may_hold_anywhere(expression, matrix_, plan.machine);
     };
     if (!any_case([&](const Case& current) { return current.evaluate(expression).truthy(); }) &&
-        std::none_of(plans_.begin(), plans_.end(), holds_unlisted))
+        !has_any(plans_, holds_unlisted))
       audit_.idle_rules.push_back({place, expression.text});
   }
 

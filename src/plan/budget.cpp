@@ -81,7 +81,7 @@ class BudgetCutter {
     }
     for (const uint32_t strength : {0U, 1U, 2U}) cover(strength);
     for (Candidate& candidate : candidates_) try_to_keep(candidate);
-    if (std::all_of(candidates_.begin(), candidates_.end(), is_kept)) return false;
+    if (has_only(candidates_, is_kept)) return false;
     require_a_test();
     for (const Candidate& candidate : candidates_) {
       for (const Member member : members_of(candidate)) {
@@ -154,8 +154,7 @@ class BudgetCutter {
     // CTest runs a matrix's set-ups and clean-ups whatever their levels.
     if (plan_of(member).serves_fixture && !matrix.adopted) return Urgency::Required;
     const auto includes = [](const Mark& mark) { return mark.include != 0; };
-    if (!matrix.adopted && std::none_of(matrix.marks.begin(), matrix.marks.end(), includes))
-      return Urgency::Usual;
+    if (!matrix.adopted && !has_any(matrix.marks, includes)) return Urgency::Usual;
     for (const Decision& decision : rules.evaluate(case_of(member)).levels) {
       if (decision.rule == Rule::Unbuilt) return Urgency::Required;
       if (decision.rule == Rule::IncludeMark) return Urgency::Included;

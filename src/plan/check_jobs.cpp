@@ -25,15 +25,12 @@ bool computes_with(const Matrix& matrix, size_t axis) {
   const Options& options = matrix.options;
   return !matrix.changes.empty() || in_value(options.timeout) || in_value(options.ranks) ||
          in_value(options.cpus) || in_value(options.retries) ||
-         (options.on_timeout &&
-          std::any_of(options.on_timeout->begin(), options.on_timeout->end(), in_text)) ||
-         std::any_of(options.inputs.begin(), options.inputs.end(),
-                     [&](const Input& input) { return in_text(input.path); }) ||
+         (options.on_timeout && has_any(*options.on_timeout, in_text)) ||
+         has_any(options.inputs, [&](const Input& input) { return in_text(input.path); }) ||
          (options.working_directory && in_text(*options.working_directory)) ||
-         std::any_of(matrix.command.begin(), matrix.command.end(), in_text) ||
-         std::any_of(matrix.xfail.begin(), matrix.xfail.end(), in_xfail) ||
-         std::any_of(options.environment.begin(), options.environment.end(),
-                     [&](const auto& assignment) { return in_text(assignment.second); });
+         has_any(matrix.command, in_text) || has_any(matrix.xfail, in_xfail) ||
+         has_any(options.environment,
+                 [&](const auto& assignment) { return in_text(assignment.second); });
 }
 
 /// Makes one job for each combination of the axes that expressions compute with. The other axes

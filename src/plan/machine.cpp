@@ -65,13 +65,12 @@ size_t Machine::device_count() const {
 }
 
 bool Machine::has_lost_a_vendor() const {
-  return basis == Basis::Found &&
-         std::any_of(problems.begin(), problems.end(), [&](const Problem& problem) {
+  return basis == Basis::Found && has_any(problems, [&](const Problem& problem) {
            const auto is_its = [&](const Device& device) {
              return device.vendor == problem.vendor;
            };
            return problem.is_fault() && problem.cause != Cause::StubDriver &&
-                  std::none_of(devices.begin(), devices.end(), is_its);
+                  !has_any(devices, is_its);
          });
 }
 
@@ -121,13 +120,13 @@ Machine make_machine(Profile profile, const Settings& settings) {
   }
   std::vector<Device>& devices = machine.devices;
   const auto is_discrete = [](const Device& device) { return !device.integrated; };
-  std::stable_partition(devices.begin(), devices.end(), is_discrete);
+  put_first(devices, is_discrete);
   // A prohibited card counts here, so that its cases do not move to an integrated GPU.
   const bool has_discrete = !devices.empty() && is_discrete(devices.front());
   const auto is_prohibited = [](const Device& device) {
     return device.compute_mode == ComputeMode::Prohibited;
   };
-  devices.erase(std::remove_if(devices.begin(), devices.end(), is_prohibited), devices.end());
+  erase_where(devices, is_prohibited);
   machine.groups = group_devices(devices);
   for (DeviceGroup& group : machine.groups)
     group.is_on_request = has_discrete && group.device.integrated;

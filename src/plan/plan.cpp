@@ -66,7 +66,7 @@ void split_into_shards(Plan& plan, Ties ties,
                        const std::function<LevelSet(const CasePlan&)>& levels_of) {
   for (Tie& tie : ties) {
     const auto is_idle = [&](const CasePlan* member) { return levels_of(*member) == 0; };
-    tie.erase(std::remove_if(tie.begin(), tie.end(), is_idle), tie.end());
+    erase_where(tie, is_idle);
   }
   ties.erase(std::remove(ties.begin(), ties.end(), Tie()), ties.end());
   std::set<const CasePlan*> tied;
@@ -195,8 +195,7 @@ Plan make_plan(const Suite& suite, Machine machine, Settings settings, const Mem
   const auto has_unfit = [](const MatrixPlan& part) {
     return part.count_unlisted(lacks_device) > 0;
   };
-  if (std::any_of(plan.matrices.begin(), plan.matrices.end(), has_unfit) &&
-      lacks_usable_device(plan, tally_of(plan)))
+  if (has_any(plan.matrices, has_unfit) && lacks_usable_device(plan, tally_of(plan)))
     list_cases(plan, lacks_device);
   return plan;
 }
@@ -211,7 +210,7 @@ void fit_to_run(Plan& plan, const Suite& suite, const CaseNumbers& asked, bool m
   Ties ties = find_ties(plan).in_shards;
   // Tied cases have one shard, even if only some are asked for.
   const auto is_due = [](const CasePlan* member) { return member->is_due; };
-  for (Tie& tie : ties) std::stable_partition(tie.begin(), tie.end(), is_due);
+  for (Tie& tie : ties) put_first(tie, is_due);
   if (!(plan.settings.budget && cut_to_budget(plan, ties)) && plan.settings.sharding.count > 1) {
     split_into_shards(plan, ties, [&](const CasePlan& planned) -> LevelSet {
       return !planned.is_due ? 0 : may_take_fewer ? planned.levels : 1;

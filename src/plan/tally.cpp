@@ -56,13 +56,11 @@ std::string Tally::reasons() const {
 Tally tally_of(const Plan& plan) {
   Tally tally;
   tally.by_level.resize(plan.settings.levels.size());
-  const bool all_fixtures =
-      std::all_of(plan.matrices.begin(), plan.matrices.end(), [](const MatrixPlan& part) {
-        return part.count_unlisted(
-                   [](const CasePlan& planned) { return !planned.serves_fixture; }) == 0 &&
-               std::all_of(part.cases.begin(), part.cases.end(),
-                           [](const CasePlan& planned) { return planned.serves_fixture; });
-      });
+  const bool all_fixtures = has_only(plan.matrices, [](const MatrixPlan& part) {
+    return part.count_unlisted([](const CasePlan& planned) { return !planned.serves_fixture; }) ==
+               0 &&
+           has_only(part.cases, [](const CasePlan& planned) { return planned.serves_fixture; });
+  });
   for (const MatrixPlan& part : plan.matrices) {
     part.for_each_kind([&](const CasePlan& planned, double count) {
       tally.add(plan.skip_of(planned), count);

@@ -78,7 +78,7 @@ class TieFinder {
         const auto other = by_name_.find(needed);
         if (other == by_name_.end()) continue;
         const Strings& served = tests_[other->second].serves;
-        if (std::none_of(served.begin(), served.end(), comes_along)) return bind(name);
+        if (!has_any(served, comes_along)) return bind(name);
       }
     }
   }

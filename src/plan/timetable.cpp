@@ -41,7 +41,7 @@ std::optional<uint32_t> Timetable::book(const std::vector<Booking>& cases, doubl
     const uint32_t shard = next->second;
     trial_ = shards_[shard];
     const auto fits = [&](const Booking& booking) { return add(trial_, booking) <= limit; };
-    if (!std::all_of(cases.begin(), cases.end(), fits)) continue;
+    if (!has_only(cases, fits)) continue;
     std::swap(trial_, shards_[shard]);
     by_total_.erase(next);
     by_total_.emplace(shards_[shard].total, shard);

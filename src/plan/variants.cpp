@@ -161,8 +161,7 @@ LevelTargets targets_of_level(const Plan& plan, size_t level) {
   for (const MatrixPlan& part : plan.matrices) {
     const Matrix& matrix = *part.matrix;
     if (matrix.adopted) continue;
-    if (matrix.is_listed_late || matrix.options.serves_fixture() ||
-        std::any_of(part.cases.begin(), part.cases.end(), runs)) {
+    if (matrix.is_listed_late || matrix.options.serves_fixture() || has_any(part.cases, runs)) {
       targets.programs.insert(matrix.programs.begin(), matrix.programs.end());
     }
     const auto is_parameter = [](const Node& node) { return node.kind == Node::Kind::Parameter; };

@@ -50,8 +50,7 @@ void apply_where(Plan& plan, const Ties& ties) {
         });
   }
   for (const Tie& tie : ties) {
-    if (std::all_of(tie.begin(), tie.end(), [](const CasePlan* member) { return member->cut; }))
-      continue;
+    if (has_only(tie, [](const CasePlan* member) { return member->cut; })) continue;
     for (CasePlan* member : tie) member->cut.reset();
   }
   for (MatrixPlan& part : plan.matrices) {

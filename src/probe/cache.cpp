@@ -35,10 +35,8 @@ void cache_profile(const std::string& folder, const Profile& profile) {
   // A compute mode may be set for a moment only.
   const auto is_shared = [](const Device& d) { return d.compute_mode == ComputeMode::Shared; };
   const bool worth_keeping =
-      !profile.devices.empty() &&
-      std::all_of(profile.devices.begin(), profile.devices.end(), is_shared) &&
-      std::none_of(profile.problems.begin(), profile.problems.end(),
-                   [](const Problem& p) { return p.is_fault(); });
+      !profile.devices.empty() && has_only(profile.devices, is_shared) &&
+      !has_any(profile.problems, [](const Problem& p) { return p.is_fault(); });
   const Json cached = Json::Object{{"key", worth_keeping ? cache_key() : std::nullopt},
                                    {"profile", profile_to_json(profile)}};
   try {

@@ -108,8 +108,7 @@ Profile detect_devices(const std::string& probe_program, double timeout_seconds)
   const Prober prober(probe_program, timeout_seconds);
   std::vector<Profile> answers = prober.ask({{Vendor::Nvidia}, {Vendor::Amd}, {Vendor::Ascend}});
   Profile& nvidia = answers.front();
-  if (std::any_of(nvidia.devices.begin(), nvidia.devices.end(),
-                  [](const Device& d) { return d.mig; })) {
+  if (has_any(nvidia.devices, [](const Device& d) { return d.mig; })) {
     nvidia = prober.with_every_mig_instance(nvidia);
   }
   return Prober::merged(answers);

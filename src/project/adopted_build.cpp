@@ -69,8 +69,7 @@ class AdoptedBuilder {
     const auto& known = tree_.manifest.targets_by_file;
     for (const std::string& file : test.targets) targets.insert(known.at(file));
     const auto unbuilt = test.unbuilt_target();
-    if (unbuilt && std::any_of(known.begin(), known.end(),
-                               [&](const auto& entry) { return entry.second == *unbuilt; }))
+    if (unbuilt && has_any(known, [&](const auto& entry) { return entry.second == *unbuilt; }))
       targets.insert(*unbuilt);
   }
 

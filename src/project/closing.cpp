@@ -64,9 +64,8 @@ void require_a_test(const Lane& lane, const ClosingOrders& orders,
     const auto is_plain_test = [](const LoggedTest& test) {
       return !starts_with(test.name, kOwnTestPrefix) && !starts_with(test.command, "\"\"");
     };
-    if (std::any_of(tests.begin(), tests.end(), is_empty_level) ||
-        (lane.reference->shard_count == 1 &&
-         std::none_of(tests.begin(), tests.end(), is_plain_test)))
+    if (has_any(tests, is_empty_level) ||
+        (lane.reference->shard_count == 1 && !has_any(tests, is_plain_test)))
       refuse("CTest has selected no case", {}, hint);
   }
   const bool is_whole_level = selected && orders.levels_file
@@ -107,8 +106,7 @@ void close_start(const std::optional<std::string>& given, const Sink& tell) {
   const Merged merged = merge_run(run);
   tell(mishaps_text(merged.lanes[0], Style()));
   // If CTest is failing anyway, a second complaint would only hide the first.
-  if (std::any_of(tests.begin(), tests.end(), [](const auto& test) { return test.failure; }))
-    return;
+  if (has_any(tests, [](const auto& test) { return test.failure; })) return;
 
   if (orders.complaint) refuse(std::string(trim(*orders.complaint)), {}, "");
   require_own_cases(merged.lanes[0]);

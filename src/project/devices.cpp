@@ -56,7 +56,7 @@ Profile named_profile(const std::string& text, const Manifest& manifest, const D
 void report_prohibited_devices(Profile& profile) {
   std::vector<Problem>& problems = profile.problems;
   const auto is_saved = [](const Problem& problem) { return problem.cause == Cause::Prohibited; };
-  problems.erase(std::remove_if(problems.begin(), problems.end(), is_saved), problems.end());
+  erase_where(problems, is_saved);
   for (const Device& device : profile.devices) {
     if (device.compute_mode != ComputeMode::Prohibited) continue;
     problems.push_back({device.vendor, Cause::Prohibited,

@@ -13,9 +13,7 @@ void limit_devices(Lister& lister, size_t count, const std::vector<Arch>& archs,
     const auto matches = [&](const Arch& arch) {
       return arch.matches(group.device, machine.exact_spelling);
     };
-    if (count > group.ids.size() ||
-        (!archs.empty() && std::none_of(archs.begin(), archs.end(), matches)))
-      continue;
+    if (count > group.ids.size() || (!archs.empty() && !has_any(archs, matches))) continue;
     Job job;
     job.processes = {lister.process};
     job.visibility =

@@ -16,10 +16,9 @@ using Members = std::vector<DevicePolicy::Member>;
 
 bool has_retries(const Plan& plan) {
   if (plan.settings.retries) return *plan.settings.retries > 0;
-  return std::any_of(plan.matrices.begin(), plan.matrices.end(), [](const MatrixPlan& part) {
+  return has_any(plan.matrices, [](const MatrixPlan& part) {
     const auto& changes = part.matrix->changes;
-    return part.matrix->options.retries ||
-           std::any_of(changes.begin(), changes.end(), [](const OptionChange& change) {
+    return part.matrix->options.retries || has_any(changes, [](const OptionChange& change) {
              return change.options.retries != nullptr;
            });
   });

@@ -147,7 +147,7 @@ class Reconciler {
     const auto has_failed = [&](const std::string& name) {
       return last_of(name).outcome.verdict == Verdict::Failed || last_of(name).is_void;
     };
-    if (std::any_of(cases.begin(), cases.end(), has_failed)) return;
+    if (has_any(cases, has_failed)) return;
     if (cases.size() > 1) return add_fault(test.name, cases, note);
     amend(cases[0], note, test.output);
   }
@@ -158,7 +158,7 @@ class Reconciler {
       return last_.find(name) && last_of(name).outcome.verdict == Verdict::Skipped &&
              have_failed_.count(name) == 0;
     };
-    if (std::all_of(cases.begin(), cases.end(), hides_it))
+    if (has_only(cases, hides_it))
       amend(cases[0], "FAILED: CTest failed an earlier try, and the last one skipped itself", "");
   }
 
@@ -181,7 +181,7 @@ class Reconciler {
     const auto is_recorded = [&](const Fault& fault) {
       return fault.test == test && fault.at >= latest;
     };
-    if (std::none_of(journal_.faults.begin(), journal_.faults.end(), is_recorded))
+    if (!has_any(journal_.faults, is_recorded))
       records_.emplace_back(Fault{test, cases, note, latest});
   }
 

@@ -39,8 +39,7 @@ LatestRun latest_run(const std::string& results, const JournalHeader& now) {
     const auto is_of_other_build = [&](const JournalFile& file) {
       return file.header.has_place_of(now) && !is_here(file.header);
     };
-    found.files.erase(std::remove_if(found.files.begin(), found.files.end(), is_of_other_build),
-                      found.files.end());
+    erase_where(found.files, is_of_other_build);
     if (found.files.empty()) return {};
     JournalReader reader;
     const Run run = choose_run(std::move(found), {}, std::nullopt,

@@ -28,8 +28,7 @@ std::vector<JournalFile> starts_of_run(const JournalHeader& start, const std::st
   const auto is_elsewhere = [&](const JournalFile& file) {
     return !start.run && file.folder != results;
   };
-  found.files.erase(std::remove_if(found.files.begin(), found.files.end(), is_elsewhere),
-                    found.files.end());
+  erase_where(found.files, is_elsewhere);
   std::vector<JournalFile> files;
   if (found.files.empty()) return files;
   choose_run(std::move(found), {}, start.run, [&](const JournalFile& file) {

@@ -44,7 +44,7 @@ std::set<std::string> starts_of_own_run(const Settings& settings,
     if (settings.run && file.header.run == settings.run) ids.insert(file.header.id);
   }
   const auto is_own = [&](const JournalFile& file) { return file.header.id == start; };
-  if (settings.run || std::none_of(files.begin(), files.end(), is_own)) return ids;
+  if (settings.run || !has_any(files, is_own)) return ids;
   const auto head_of = [](const JournalFile& file) {
     return Journal{file.path, std::make_shared<JournalHeader>(file.header)};
   };
@@ -185,8 +185,7 @@ size_t Reuser::mark_resumed(Plan& plan, const CaseNumbers& cases, const Resumabl
       passes_[matrix].emplace_back(number, std::move(*pass));
       ++count;
     }
-    std::sort(passes_[matrix].begin(), passes_[matrix].end(),
-              [](const auto& a, const auto& b) { return a.first < b.first; });
+    sort_by(passes_[matrix], [](const auto& a, const auto& b) { return a.first < b.first; });
   }
   return count;
 }

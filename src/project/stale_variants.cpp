@@ -89,7 +89,7 @@ struct BuildRecord {
   /// Says whether a fresh variant has been linked again, which shows a change that the stamp of the
   /// inputs misses, such as to a prebuilt library.
   bool has_relinked_variant() const {
-    return std::any_of(fresh_variants.begin(), fresh_variants.end(), [](const auto& variant) {
+    return has_any(fresh_variants, [](const auto& variant) {
       return os::is_file(variant.first) && os::file_stamp(variant.first) != variant.second;
     });
   }

@@ -72,7 +72,7 @@ std::optional<ProjectSurvey> read_project_tests(TreeLocation& tree,
     const auto adopts = [](const Declaration& declaration) {
       return command_of(declaration) == Command::Adopt;
     };
-    if (std::any_of(manifest.declarations.begin(), manifest.declarations.end(), adopts)) throw;
+    if (has_any(manifest.declarations, adopts)) throw;
     return std::nullopt;
   }
 }

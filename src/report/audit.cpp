@@ -115,9 +115,9 @@ class MatrixReport {
                                      {"left_out", count_to_json(left_out)},
                                      {"values", values}});
       if (left_out == 0 || !runs_somewhere_) continue;
-      const bool takes_none =
-          std::none_of(audit_.levels_of_case.begin(), audit_.levels_of_case.end(),
-                       [&](LevelSet own_levels) { return (own_levels & level_bit(level)) != 0; });
+      const bool takes_none = !has_any(audit_.levels_of_case, [&](LevelSet own_levels) {
+        return (own_levels & level_bit(level)) != 0;
+      });
       note(cat(settings.levels[level], " leaves out ", format_amount(left_out), " of ",
                amount_of(valid, "valid case"),
                own.empty() || takes_none

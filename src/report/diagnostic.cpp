@@ -11,8 +11,7 @@ namespace {
 constexpr std::string_view kIndent = "    ";
 
 size_t width_of(std::string_view text) {
-  return text.size() -
-         static_cast<size_t>(std::count_if(text.begin(), text.end(), continues_character));
+  return text.size() - count_where(text, continues_character);
 }
 
 /// Returns the line of the excerpt in which its span begins, cut to `kContext` bytes on each side.

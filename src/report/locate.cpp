@@ -90,9 +90,9 @@ size_t match_score(const WrittenCall& written, const Call& call) {
     // Only the part before a variable, a list separator or an escape arrives as it is written.
     const auto start = std::string_view(argument).substr(0, argument.find_first_of("$;\\\r"));
     if (start.empty()) continue;
-    const bool found = std::any_of(
-        call.arguments.begin(), call.arguments.end(),
-        [&](const auto& a) { return start == argument ? a == start : starts_with(a, start); });
+    const bool found = has_any(call.arguments, [&](const auto& a) {
+      return start == argument ? a == start : starts_with(a, start);
+    });
     if (is_ours && !found) return 0;
     if (found) ++shared;
   }

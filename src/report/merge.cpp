@@ -53,8 +53,7 @@ std::string reruns_text(const Lane& lane, Style style) {
     // Retries and moves from a bad device have lines of their own.
     const Attempts& replaced = entry.history.replaced;
     if (!replaced.empty() && !last->start->repeats && !last->start->reruns_cases() &&
-        std::all_of(replaced.begin(), replaced.end(),
-                    [&](const Attempt* own) { return own->start == last->start; }))
+        has_only(replaced, [&](const Attempt* own) { return own->start == last->start; }))
       continue;
     ++again;
     if (entry.history.failed_before() && entry.verdict() < FinalVerdict::Missing)

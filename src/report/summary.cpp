@@ -28,8 +28,7 @@ bool reaches_program(const Matrix& matrix, size_t axis) {
     for (const Template& parameter : matrix.variants->parameters) texts.push_back(&parameter);
   }
   return uses_axis(options.gpus) || uses_axis(options.ranks) ||
-         std::any_of(texts.begin(), texts.end(),
-                     [&](const Template* text) { return text->any_field(is_of_axis); });
+         has_any(texts, [&](const Template* text) { return text->any_field(is_of_axis); });
 }
 
 /// Returns the parameters of each axis that the program never sees. Such an axis repeats one test,
@@ -73,11 +72,11 @@ Strings empty_budgets(const Plan& plan) {
 /// Says whether the timings may apply to the plan. A matrix whose cases are not all listed, or
 /// cannot run here, gets the benefit of the doubt.
 bool has_a_timed_case(const Plan& plan, const Timings& timings) {
-  return std::any_of(plan.matrices.begin(), plan.matrices.end(), [&](const MatrixPlan& part) {
+  return has_any(plan.matrices, [&](const MatrixPlan& part) {
     return part.count_unlisted() > 0 ||
-           std::all_of(part.cases.begin(), part.cases.end(),
-                       [](const CasePlan& planned) { return planned.barred.has_value(); }) ||
-           std::any_of(part.cases.begin(), part.cases.end(), [&](const CasePlan& planned) {
+           has_only(part.cases,
+                    [](const CasePlan& planned) { return planned.barred.has_value(); }) ||
+           has_any(part.cases, [&](const CasePlan& planned) {
              return timings.find(planned.name_hash).has_value();
            });
   });
@@ -139,7 +138,7 @@ Strings keeping_notices(const Plan& plan) {
       };
       const Strings levels =
           level_names(settings.levels, planned.cut ? ~LevelSet{0} : planned.levels);
-      count += std::any_of(levels.begin(), levels.end(), is_kept_in) ? 1U : 0U;
+      count += has_any(levels, is_kept_in) ? 1U : 0U;
     }
   }
   return {cat("keeping ", with_commas(count), " of the ",
@@ -148,7 +147,7 @@ Strings keeping_notices(const Plan& plan) {
 
 Strings summary_lines(const Plan& plan) {
   const auto adopts = [](const MatrixPlan& part) { return part.matrix->adopted.has_value(); };
-  if (std::all_of(plan.matrices.begin(), plan.matrices.end(), adopts)) return {};
+  if (has_only(plan.matrices, adopts)) return {};
   const Settings& settings = plan.settings;
   Tally tally = tally_of(plan);
   const double valid = tally.valid();

@@ -7,9 +7,8 @@ namespace {
 
 /// Returns text such as `A100, H100 and T4`. A build that every lane has is left out.
 std::string lanes_text(const std::vector<const Lane*>& some, const Merged& merged) {
-  const bool has_one_build =
-      std::all_of(merged.lanes.begin(), merged.lanes.end(),
-                  [&](const Lane& lane) { return lane.starts.build == some[0]->starts.build; });
+  const bool has_one_build = has_only(
+      merged.lanes, [&](const Lane& lane) { return lane.starts.build == some[0]->starts.build; });
   Strings names;
   for (const Lane* lane : some) names.push_back(has_one_build ? lane->starts.kind() : lane->name);
   const std::string last = names.back();
@@ -45,7 +44,7 @@ FailureGroups joined_groups(const Merged& merged) {
         return !group.condition && !has(group.remarks, remark);
       };
       Strings& remarks = joint.remarks;
-      remarks.erase(std::remove_if(remarks.begin(), remarks.end(), is_one_lanes), remarks.end());
+      erase_where(remarks, is_one_lanes);
       for (const std::string& remark : group.condition ? group.remarks : Strings()) {
         if (!has(remarks, remark)) remarks.push_back(remark);
       }
@@ -112,8 +111,7 @@ FailureGroups group_failures(const Merged& merged) {
     return std::tuple(group.count(Change::New) > 0, group.condition.has_value(),
                       group.failures.size());
   };
-  std::stable_sort(groups.begin(), groups.end(),
-                   [&](const FailureGroup& a, const FailureGroup& b) { return rank(a) > rank(b); });
+  sort_by(groups, [&](const FailureGroup& a, const FailureGroup& b) { return rank(a) > rank(b); });
   return groups;
 }
 

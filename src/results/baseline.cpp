@@ -64,11 +64,11 @@ Run read_baseline(const std::string& path, const Run& current) {
   FoundJournals found = find_any_journals({path});
   if (found.files.empty() && found.unreadable.empty()) return {};
   const auto is_current = [&](const JournalFile& file) {
-    return std::any_of(current.journals.begin(), current.journals.end(),
-                       [&](const Journal& own) { return own.header->id == file.header.id; });
+    return has_any(current.journals,
+                   [&](const Journal& own) { return own.header->id == file.header.id; });
   };
   auto& files = found.files;
-  files.erase(std::remove_if(files.begin(), files.end(), is_current), files.end());
+  erase_where(files, is_current);
   if (files.empty() && found.unreadable.empty()) {
     throw Error("it holds only the results that are being merged",
                 "give the results of an earlier run, and keep them out of the merged folders");

@@ -148,8 +148,7 @@ class LaneChecker {
 
   std::string failed_hint() const {
     const auto outlasts = [](const MergedCase& entry) { return entry.history.outlasts_rerun; };
-    return std::any_of(lane_.cases.begin(), lane_.cases.end(), outlasts) ||
-                   !lane_.starts.strangers.empty()
+    return has_any(lane_.cases, outlasts) || !lane_.starts.strangers.empty()
                ? "a failure stands until a rerun passes the case on the same kind of device, with "
                  "the same build, and under the same wrapper or -T memcheck"
                : "";

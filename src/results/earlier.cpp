@@ -38,8 +38,7 @@ void EarlierResults::add(const Journal& journal) {
     Ending ending = attempt.outcome.verdict == Verdict::Passed ? Ending::Passed : Ending::Skipped;
     if (ending == Ending::Passed && attempt.process != 0 && clean_exits.count(attempt.process) == 0)
       ending = Ending::Unconfirmed;
-    if (std::any_of(attempt.programs().begin(), attempt.programs().end(), is_replaced))
-      ending = Ending::Stale;
+    if (has_any(attempt.programs(), is_replaced)) ending = Ending::Stale;
     if (attempt.outcome.verdict == Verdict::Failed || faulty.count(attempt.name) != 0)
       ending = Ending::Failed;
     entries_.push_back(

@@ -29,7 +29,7 @@ std::vector<FailedCheck> find_missing_lanes(const std::vector<Lane>& lanes,
   std::vector<FailedCheck> missing;
   for (const std::string& name : expected) {
     const auto is_it = [&](const Lane& lane) { return is_lane_named(lane.starts, name); };
-    if (std::any_of(lanes.begin(), lanes.end(), is_it)) continue;
+    if (has_any(lanes, is_it)) continue;
     missing.push_back({Check::MissingLane,
                        cat("the lane ", quote(name), " has no results"),
                        {},

@@ -26,8 +26,7 @@ Strings shared_values(const Roster::Matrix& matrix, const Cases& failures, const
     const auto has_it = [&](const MergedCase* entry) {
       return value_of(entry) == value_of(failures[0]);
     };
-    if (std::all_of(failures.begin(), failures.end(), has_it) &&
-        !std::all_of(all.begin(), all.end(), has_it))
+    if (has_only(failures, has_it) && !has_only(all, has_it))
       terms.push_back(cat(parameter.name, " == ", value_of(failures[0])));
   }
   return terms;
@@ -53,8 +52,8 @@ std::optional<std::string> shared_place(const Cases& failures, const Cases& all)
   for (const auto place_of : {gpu_of, host_of}) {
     const std::string place = place_of(failures[0]);
     const auto is_there = [&](const MergedCase* entry) { return place_of(entry) == place; };
-    if (!std::all_of(failures.begin(), failures.end(), is_there)) continue;
-    const auto there = static_cast<size_t>(std::count_if(all.begin(), all.end(), is_there));
+    if (!has_only(failures, is_there)) continue;
+    const auto there = count_where(all, is_there);
     const double share = static_cast<double>(there) / static_cast<double>(all.size());
     if (std::pow(share, static_cast<double>(failures.size() - 1)) > kChance) continue;
     return cat("all ran on ", place, ", which ran ", with_commas(there), " of the ",
@@ -66,8 +65,8 @@ std::optional<std::string> shared_place(const Cases& failures, const Cases& all)
 /// Says whether cases of the matrix that could have run have no verdict.
 bool is_partly_observed(const Lane& lane, const Roster::Matrix& matrix) {
   return matrix.is_partial || lane.count(FinalVerdict::Missing) > 0 ||
-         std::any_of(lane.failed_checks.begin(), lane.failed_checks.end(),
-                     [](const FailedCheck& own) { return own.check == Check::MissingShard; });
+         has_any(lane.failed_checks,
+                 [](const FailedCheck& own) { return own.check == Check::MissingShard; });
 }
 
 /// Adds a group for each pattern among one matrix's failures, and one for the failures that no
@@ -107,9 +106,7 @@ void add_groups(FailureGroups& groups, const Lane& lane, const Roster::Matrix& m
 }  // namespace
 
 size_t FailureGroup::count(Change change) const {
-  return static_cast<size_t>(std::count_if(failures.begin(), failures.end(), [&](CaseInLane own) {
-    return own.entry->change == change;
-  }));
+  return count_where(failures, [&](CaseInLane own) { return own.entry->change == change; });
 }
 
 CaseInLane FailureGroup::quickest() const {

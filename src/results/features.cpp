@@ -28,7 +28,7 @@ void add_number_tests(Feature& feature, const std::string& name, const std::vect
     add(" <= " + values[i].source(), [&](const Value& value) { return value.number() <= bound; });
   }
   const auto is_integer = [](const Value& value) { return value.kind() == Value::Kind::Integer; };
-  if (!std::all_of(values.begin(), values.end(), is_integer)) return;
+  if (!has_only(values, is_integer)) return;
   for (int64_t step = 2; step <= 256; step *= 2)
     add(cat(" % ", step, " != 0"), [&](const Value& value) { return value.whole() % step != 0; });
 }
@@ -64,7 +64,7 @@ void add_feature(std::vector<Feature>& features, const std::string& name, const 
     values.push_back(parse_cell(sources[row]).value);
   }
   feature.value_count = values.size();
-  if (std::all_of(values.begin(), values.end(), [](const Value& v) { return v.is_number(); }))
+  if (has_only(values, [](const Value& v) { return v.is_number(); }))
     add_number_tests(feature, name, values);
   add_inequalities(feature, name, distinct);
   if (values.size() > 1) features.push_back(std::move(feature));

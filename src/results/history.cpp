@@ -66,7 +66,7 @@ const Attempt* History::decisive() const {
 }
 
 bool History::failed_before() const {
-  return std::any_of(replaced.begin(), replaced.end(), has_failed);
+  return has_any(replaced, has_failed);
 }
 
 const Attempt* History::flaky_failure() const {
@@ -86,7 +86,7 @@ History history_of(const Attempts& attempts, Expected expected,
     const auto is_replaced = [&](const Attempt* earlier) {
       return replaces_attempt(*attempt, *earlier);
     };
-    counting.erase(std::remove_if(counting.begin(), counting.end(), is_replaced), counting.end());
+    erase_where(counting, is_replaced);
     if (!shard_ran_again(*attempt)) counting.push_back(attempt);
   }
   std::copy_if(attempts.begin(), attempts.end(), std::back_inserter(history.replaced),
@@ -111,8 +111,7 @@ History history_of(const Attempts& attempts, Expected expected,
     return attempt != counting[0] && (attempt->start == counting[0]->start ||
                                       !attempt->start->has_process_of(*counting[0]->start));
   };
-  if (expected == Expected::Once && !history.outlasts_rerun &&
-      std::any_of(counting.begin(), counting.end(), is_repetition))
+  if (expected == Expected::Once && !history.outlasts_rerun && has_any(counting, is_repetition))
     history.verdict = std::max(history.verdict, FinalVerdict::Repeated);
   return history;
 }

@@ -51,8 +51,7 @@ class LaneSplitter {
     for (const Journal* rerun : reruns) place_rerun(*rerun);
     // The journals lie in the run in the order of their starts.
     for (LaneStarts& lane : lanes_) std::sort(lane.journals.begin(), lane.journals.end());
-    std::stable_sort(lanes_.begin(), lanes_.end(),
-                     [](const LaneStarts& a, const LaneStarts& b) { return a.name() < b.name(); });
+    sort_by(lanes_, [](const LaneStarts& a, const LaneStarts& b) { return a.name() < b.name(); });
     return std::move(lanes_);
   }
 
@@ -126,7 +125,7 @@ class LaneSplitter {
     const auto own = lane_of_.find(key_of(*rerun.header));
     if (own != lane_of_.end()) return lanes_[own->second].journals.push_back(&rerun);
     const auto is_there = [&](const LaneStarts& lane) {
-      return std::any_of(lane.journals.begin(), lane.journals.end(), [&](const Journal* journal) {
+      return has_any(lane.journals, [&](const Journal* journal) {
         return journal->header->has_place_of(*rerun.header);
       });
     };

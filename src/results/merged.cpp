@@ -149,11 +149,10 @@ class LaneMerger {
       const auto position = positions_.find(name);
       if (!position) return false;
       const History& history = lane_.cases[*position].history;
-      const bool has_run_again = std::any_of(
-          history.replaced.begin(), history.replaced.end(), [&](const Attempt* attempt) {
-            return is_rerun(attempt) && attempt->outcome.verdict == Verdict::Passed &&
-                   order_of_id(attempt->start->id) >= order_of_id(start.id);
-          });
+      const bool has_run_again = has_any(history.replaced, [&](const Attempt* attempt) {
+        return is_rerun(attempt) && attempt->outcome.verdict == Verdict::Passed &&
+               order_of_id(attempt->start->id) >= order_of_id(start.id);
+      });
       for (const Attempt* attempt : history.counting) {
         if (attempt->is_reused ? !has_run_again : !is_rerun(attempt)) return false;
       }
@@ -213,8 +212,7 @@ Strings FailedCheck::lines(size_t most) const {
 }
 
 size_t Lane::count(Change change) const {
-  return static_cast<size_t>(std::count_if(
-      cases.begin(), cases.end(), [&](const MergedCase& entry) { return entry.change == change; }));
+  return count_where(cases, [&](const MergedCase& entry) { return entry.change == change; });
 }
 
 NameIndex Lane::index() const {
@@ -230,9 +228,8 @@ size_t Merged::count(Change change) const {
 }
 
 bool Merged::passes() const {
-  return failed_checks.empty() && std::all_of(lanes.begin(), lanes.end(), [](const Lane& lane) {
-           return lane.failed_checks.empty();
-         });
+  return failed_checks.empty() &&
+         has_only(lanes, [](const Lane& lane) { return lane.failed_checks.empty(); });
 }
 
 VerdictCounts Merged::counts() const {

@@ -23,8 +23,6 @@ constexpr double kFalseAlarmRate = 0.01;
 struct Term {
   size_t feature;
   size_t test;
-
-  bool operator<(const Term& other) const { return feature < other.feature; }
 };
 using Terms = std::vector<Term>;
 using Positions = std::vector<uint32_t>;
@@ -64,8 +62,7 @@ class PatternSearch {
 
  private:
   size_t failures_in(const Positions& positions) const {
-    return static_cast<size_t>(std::count_if(positions.begin(), positions.end(),
-                                             [&](uint32_t at) { return observed_[at].failed; }));
+    return count_where(positions, [&](uint32_t at) { return observed_[at].failed; });
   }
 
   double score(size_t cases, size_t failures, size_t size) const {
@@ -100,9 +97,7 @@ class PatternSearch {
 
   /// Tries each test of the feature `number` as the last term.
   void finish(const Positions& within, size_t number) {
-    if (std::any_of(terms_.begin(), terms_.end(),
-                    [&](Term term) { return term.feature == number; }))
-      return;
+    if (has_any(terms_, [&](Term term) { return term.feature == number; })) return;
     const Feature& feature = features_[number];
     std::vector<std::pair<size_t, size_t>> counts(feature.value_count);
     for (const uint32_t at : within) {
@@ -149,8 +144,7 @@ void drop_redundant(std::vector<Pattern>& patterns, size_t observations) {
   }
   for (size_t i = patterns.size(); i-- > 0;) {
     const std::vector<size_t>& own = patterns[i].failures;
-    if (std::any_of(own.begin(), own.end(), [&](size_t at) { return explanations[at] == 1; }))
-      continue;
+    if (has_any(own, [&](size_t at) { return explanations[at] == 1; })) continue;
     for (const size_t at : own) --explanations[at];
     patterns.erase(patterns.begin() + static_cast<std::ptrdiff_t>(i));
   }
@@ -160,9 +154,9 @@ void drop_redundant(std::vector<Pattern>& patterns, size_t observations) {
 /// covers out of `rest`.
 Pattern pattern_of(Terms terms, const std::vector<Feature>& features,
                    const std::vector<Observation>& observed, Positions& rest) {
-  std::stable_sort(terms.begin(), terms.end());
+  sort_by(terms, [](Term a, Term b) { return a.feature < b.feature; });
   const auto covers = [&](size_t at) {
-    return std::all_of(terms.begin(), terms.end(), [&](const Term& term) {
+    return has_only(terms, [&](const Term& term) {
       const Feature& feature = features[term.feature];
       return has(feature.tests[term.test].values, feature.value_of_case[at]);
     });
@@ -175,7 +169,7 @@ Pattern pattern_of(Terms terms, const std::vector<Feature>& features,
     pattern.cases.push_back(at);
     if (observed[at].failed) pattern.failures.push_back(at);
   }
-  rest.erase(std::remove_if(rest.begin(), rest.end(), covers), rest.end());
+  erase_where(rest, covers);
   return pattern;
 }
 
@@ -184,10 +178,10 @@ Pattern pattern_of(Terms terms, const std::vector<Feature>& features,
 std::vector<Pattern> find_patterns(const Roster::Matrix& matrix,
                                    const std::vector<Observation>& observed) {
   const auto failed = [](const Observation& observation) { return observation.failed; };
-  if (std::none_of(observed.begin(), observed.end(), failed)) return {};
+  if (!has_any(observed, failed)) return {};
   Positions rest(observed.size());
   std::iota(rest.begin(), rest.end(), 0);
-  if (observed.size() > 1 && std::all_of(observed.begin(), observed.end(), failed))
+  if (observed.size() > 1 && has_only(observed, failed))
     return {pattern_of({}, {}, observed, rest)};
 
   std::vector<size_t> indices;
@@ -200,9 +194,8 @@ std::vector<Pattern> find_patterns(const Roster::Matrix& matrix,
     patterns.push_back(pattern_of(terms, features, observed, rest));
   }
   drop_redundant(patterns, observed.size());
-  std::stable_sort(patterns.begin(), patterns.end(), [](const Pattern& a, const Pattern& b) {
-    return a.failures.size() > b.failures.size();
-  });
+  sort_by(patterns,
+          [](const Pattern& a, const Pattern& b) { return a.failures.size() > b.failures.size(); });
   return patterns;
 }
 

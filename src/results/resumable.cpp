@@ -23,9 +23,9 @@ bool has_nothing_left(const Journal& journal) {
 
 void ResumablePasses::add(const Journal& journal) {
   // A start that has got as far as running a case has recorded all that it kept.
-  const bool stands_alone = !journal.header->reruns_cases() &&
-                            std::any_of(journal.attempts.begin(), journal.attempts.end(),
-                                        [](const Attempt& attempt) { return !attempt.is_reused; });
+  const bool stands_alone =
+      !journal.header->reruns_cases() &&
+      has_any(journal.attempts, [](const Attempt& attempt) { return !attempt.is_reused; });
   // A kill can cut the last line short. Any other damaged line may have overruled a pass.
   const bool is_damaged = journal.damage.size() > (journal.is_cut_short ? 1U : 0U);
   if (stands_alone || is_damaged) passes_.clear();

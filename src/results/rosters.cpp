@@ -1,6 +1,5 @@
 #include "results/rosters.h"
 
-#include <numeric>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -33,15 +32,6 @@ struct RosterPart {
 RosterPart part_of(const Journal& journal) {
   const auto& selected = journal.closing.selected;
   return {journal.roster.get(), {}, selected ? &*selected : nullptr};
-}
-
-/// Returns the numbers from 0 to `count - 1`, sorted by `is_before`.
-template <class IsBefore>
-std::vector<uint32_t> sorted_numbers(size_t count, const IsBefore& is_before) {
-  std::vector<uint32_t> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  std::stable_sort(numbers.begin(), numbers.end(), is_before);
-  return numbers;
 }
 
 /// Gathers one matrix's cases from several rosters. Rows are matched by their labels, because a
@@ -102,14 +92,10 @@ class MatrixJoiner {
     Roster::Axis& own = joined_.axes[axis];
     const auto order = sorted_numbers(
         own.labels.size(), [&](size_t a, size_t b) { return own.positions[a] < own.positions[b]; });
-    const auto reorder = [&](auto& items) {
-      auto unsorted = std::exchange(items, {});
-      for (const uint32_t row : order) items.push_back(std::move(unsorted[row]));
-    };
-    reorder(own.labels);
-    reorder(own.positions);
+    rearrange(own.labels, order);
+    rearrange(own.positions, order);
     for (Roster::Parameter& parameter : joined_.parameters) {
-      if (parameter.axis == axis) reorder(parameter.values);
+      if (parameter.axis == axis) rearrange(parameter.values, order);
     }
     std::vector<uint32_t> places(order.size());
     for (uint32_t place = 0; place < order.size(); ++place) places[order[place]] = place;

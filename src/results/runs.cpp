@@ -27,8 +27,7 @@ Files latest_run(const Files& folder) {
     const auto is_left_behind = [&](const JournalFile* earlier) {
       return begins_another_run(file->header, earlier->header);
     };
-    if (!name && (file->header.run || std::any_of(run.begin(), run.end(), is_left_behind)))
-      run.clear();
+    if (!name && (file->header.run || has_any(run, is_left_behind))) run.clear();
     if (file->header.run == name) run.push_back(file);
   }
   return run;
@@ -115,9 +114,7 @@ std::vector<std::vector<JournalFile>> split_into_runs(std::vector<JournalFile> f
              begins_another_run(next, earlier.header);
     };
     size_t& number = latest.try_emplace(next.run, runs.size()).first->second;
-    if (number < runs.size() &&
-        std::any_of(runs[number].begin(), runs[number].end(), is_left_behind))
-      number = runs.size();
+    if (number < runs.size() && has_any(runs[number], is_left_behind)) number = runs.size();
     if (number == runs.size()) runs.emplace_back();
     runs[number].push_back(std::move(file));
   }

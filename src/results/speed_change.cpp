@@ -92,10 +92,9 @@ class SpeedModel {
     const double far = std::max(noise(), 0.1);
     std::set<size_t> unchanged_starts;
     for (const auto& [number, own] : by(&TimePair::start_now)) {
-      const auto unchanged =
-          static_cast<size_t>(std::count_if(own.begin(), own.end(), [&](size_t at) {
-            return std::abs(ratios_[at]) <= near && std::abs(own_change(at)) > far;
-          }));
+      const auto unchanged = count_where(own, [&](size_t at) {
+        return std::abs(ratios_[at]) <= near && std::abs(own_change(at)) > far;
+      });
       if (unchanged >= 2 && unchanged * 10 >= own.size()) unchanged_starts.insert(number);
     }
     for (size_t at = 0; at < pairs_.size(); ++at) {
@@ -121,8 +120,8 @@ SpeedChange find_slower(const std::vector<TimePair>& pairs, double factor) {
     if (model.own_change(at) > limit && pairs[at].now - pairs[at].before * host > kLeastSeconds)
       found.slower.push_back(at);
   }
-  std::stable_sort(found.slower.begin(), found.slower.end(),
-                   [&](size_t a, size_t b) { return model.own_change(a) > model.own_change(b); });
+  sort_by(found.slower,
+          [&](size_t a, size_t b) { return model.own_change(a) > model.own_change(b); });
   return found;
 }
 

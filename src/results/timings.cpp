@@ -93,9 +93,7 @@ Strings update_timings(TimingsByKind& timings, const Merged& merged) {
   for (const Lane& lane : merged.lanes) {
     const auto& journals = lane.starts.journals;
     const auto wrapped =
-        static_cast<size_t>(std::count_if(journals.begin(), journals.end(), [](const Journal* own) {
-          return is_wrapped(*own->header);
-        }));
+        count_where(journals, [](const Journal* own) { return is_wrapped(*own->header); });
     if (wrapped > 0)
       notes.push_back(cat("no time is taken from cases of ", lane.name,
                           " that ran under a wrapper or -T memcheck"));

@@ -34,7 +34,7 @@ const std::string& skip_label(Skip skip) {
 std::optional<std::string> host_label(const Strings& levels) {
   const std::string label = "cardless";
   const auto is_part = [&](const std::string& level) { return contains(label, level); };
-  return std::any_of(levels.begin(), levels.end(), is_part) ? std::nullopt : std::optional(label);
+  return has_any(levels, is_part) ? std::nullopt : std::optional(label);
 }
 
 void check_level_names(const Strings& levels) {

@@ -37,9 +37,7 @@ const KindTimings& nearest_kind(const TimingsByKind& timings, const Strings& dev
   for (const KindTimings& own : timings) {
     if (own.kind == kind_of_machine(devices)) return own;
     const auto is_among = [&](const std::string& one) { return has(split(own.kind, '+'), one); };
-    if (nearest == nullptr && !devices.empty() &&
-        std::all_of(devices.begin(), devices.end(), is_among))
-      nearest = &own;
+    if (nearest == nullptr && !devices.empty() && has_only(devices, is_among)) nearest = &own;
   }
   return nearest == nullptr ? timings.front() : *nearest;
 }

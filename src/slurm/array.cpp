@@ -124,8 +124,7 @@ bool JobArray::cancel() const {
 }
 
 bool JobArray::has_ended() const {
-  return std::all_of(tasks_.begin(), tasks_.end(),
-                     [](const auto& task) { return task.second.has_ended(); });
+  return has_only(tasks_, [](const auto& task) { return task.second.has_ended(); });
 }
 
 std::string JobArray::log_of(uint32_t task) const {

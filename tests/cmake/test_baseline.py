@@ -121,7 +121,10 @@ def test_history_counts_failures_and_flakes_in_each_lane_and_says_since_when(fle
     told = {
         (c["name"], c["lane"]): (
             (c["runs"], c["failed"], c["flaky"]),
-            [c[member] and c[member]["run"] for member in ("since", "failing_since", "last_passed")],
+            [
+                c[member] and c[member]["run"]
+                for member in ("since", "failing_since", "last_passed")
+            ],
         )
         for c in history["cases"]
     }

@@ -76,12 +76,15 @@ def test_names_and_output_stay_text(project):
 
 
 def test_the_summary_is_cut_to_what_github_takes(project):
-    project.configure("""
+    project.configure(
+        """
         foreach(i RANGE 1 30)
           gpu_sharding_add_test(NAME t${i} COMMAND sh -c [[printf '%8000s' | tr ' ' '\\1'; false]]
                                 "$ENV{LONG}")
         endforeach()
-    """, LONG="`" * 20_000)
+    """,
+        LONG="`" * 20_000,
+    )
     project.ctest("-j4").failed()
     project.merge("--markdown", "s.md").failed()
     assert 500_000 < (project.folder / "s.md").stat().st_size < 1 << 20

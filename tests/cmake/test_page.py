@@ -209,7 +209,9 @@ def test_each_lane_has_a_column_with_what_is_new_there(project, browser):
     now = fleet.run("now")
     find = open_report(project, browser, now, "--baseline", main)
     assert texts(find("h1")) == ["✗ Failed: 10 of 72 cases, 9 of them new"]
-    rows = {row.text.split()[0]: texts(row.find_elements("tag name", "td")) for row in find("#lanes tr")}
+    rows = {
+        row.text.split()[0]: texts(row.find_elements("tag name", "td")) for row in find("#lanes tr")
+    }
     assert texts(find("#lanes thead th")) == ["", "B200", "H100"]
     assert [rows[word] for word in ("new", "old", "fixed", "flaky")] == [
         ["9", ""],
@@ -225,7 +227,7 @@ def test_each_lane_has_a_column_with_what_is_new_there(project, browser):
 
 
 def test_the_page_has_reused_cases_and_retired_devices(project, browser):
-    day = Day(project, "plain", ["pass"] * 12, gpus=2)
+    day = Day(project, "plain", ["pass"] * 12, "INPUTS CMakeLists.txt", gpus=2)
     project.env["GPU_SHARDING_HEALTH_CHECK"] = day.check
     project.ctest("-R", "i=1", results=project.folder / "main").ok()
     day.reset()

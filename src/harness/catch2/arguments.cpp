@@ -32,8 +32,8 @@ bool takes_next_catch2_word(const std::string& word) {
 }  // namespace
 
 bool has_catch2_option(const Strings& words, const Strings& names) {
-  return std::any_of(words.begin(), words.end(),
-                     [&](const std::string& word) { return has(names, catch2_option_in(word)); });
+  return has_any(words,
+                 [&](const std::string& word) { return has(names, catch2_option_in(word)); });
 }
 
 Strings without_catch2_options(const Strings& words, const Strings& names) {

@@ -43,7 +43,7 @@ void normalise_catch2_entries(std::vector<Catch2Entry>& entries) {
   const auto reported = [](const Catch2Entry& e) {
     return std::tie(e.name, e.tags, e.file, e.line);
   };
-  std::sort(entries.begin(), entries.end(), [&](const Catch2Entry& a, const Catch2Entry& b) {
+  sort_by(entries, [&](const Catch2Entry& a, const Catch2Entry& b) {
     return reported(a) == reported(b) ? a.class_name < b.class_name : reported(a) < reported(b);
   });
   const auto is_same = [&](const auto& a, const auto& b) { return reported(a) == reported(b); };

@@ -77,10 +77,9 @@ void Catch2Report::close(const Path& path) {
   const std::string name = running_->name;
   const bool is_asked = ended.id != name;
   if (ended.outcome.verdict == Verdict::Failed && !is_asked) {
-    has_failed_namesake_ =
-        has_failed_namesake_ || std::any_of(asked_.begin(), asked_.end(), [&](const auto& entry) {
-          return lower(entry.first) == lower(name);
-        });
+    has_failed_namesake_ = has_failed_namesake_ || has_any(asked_, [&](const auto& entry) {
+                             return lower(entry.first) == lower(name);
+                           });
   }
   if (ended.outcome.verdict == Verdict::Failed && !running_->has_failure)
     narrator_.say(running_->may_fail ? "FAILED: it should have failed"

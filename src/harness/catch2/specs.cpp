@@ -25,7 +25,7 @@ std::string spec_for_name(std::string_view name) {
 std::string spec_for_own_tag(const Strings& tags, const Strings& others) {
   for (const std::string& tag : tags) {
     const auto is_same = [&](const std::string& other) { return lower(other) == lower(tag); };
-    if (std::none_of(others.begin(), others.end(), is_same) && without_catch2_escapes(tag) == tag)
+    if (!has_any(others, is_same) && without_catch2_escapes(tag) == tag)
       return cat("[", escaped_for_spec(tag), "]");
   }
   return "";

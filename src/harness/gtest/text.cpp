@@ -20,8 +20,7 @@ std::string gtest_string(const std::string& parsed, bool bytes_were_escaped) {
 }
 
 bool has_only_escaped_bytes(std::string_view json) {
-  return std::all_of(json.begin(), json.end(),
-                     [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+  return has_only(json, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
 }
 
 }  // namespace gpu_sharding

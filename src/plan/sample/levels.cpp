@@ -35,8 +35,7 @@ struct ShareSize {
 /// axis has ranks.
 Cases in_order_of_ranks(const CaseSet& set) {
   const std::vector<Axis>& axes = set.matrix().axes;
-  if (std::all_of(axes.begin(), axes.end(), [](const Axis& axis) { return axis.ranks.empty(); }))
-    return {};
+  if (has_only(axes, [](const Axis& axis) { return axis.ranks.empty(); })) return {};
   CaseList list(set.matrix());
   Rows rows(axes.size());
   const auto read_ranks = [&](CaseNumber number) -> const Rows& {
@@ -88,8 +87,7 @@ class LevelSampler {
   std::vector<LevelPicks> sample_all(int64_t reseeding) {
     std::vector<size_t> order(matrix_.levels.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](size_t a, size_t b) { return size_of(a) < size_of(b); });
+    sort_by(order, [&](size_t a, size_t b) { return size_of(a) < size_of(b); });
     std::vector<LevelPicks> picks(order.size());
     for (const size_t level : order) {
       if (pool_sizes_[level] == 0 && !is_constructed(level)) continue;
@@ -127,8 +125,7 @@ class LevelSampler {
       return (planned.pools & level_bit(earlier)) != 0 &&
              ((planned.pools | planned.levels) & level_bit(level)) == 0;
     };
-    return has_room && std::none_of(cases_.begin(), cases_.end(), is_beyond) &&
-           part_.count_unlisted(is_beyond) == 0;
+    return has_room && !has_any(cases_, is_beyond) && part_.count_unlisted(is_beyond) == 0;
   }
 
   /// Returns what the levels that this one contains picked in round 0.
@@ -286,8 +283,7 @@ class LevelSampler {
     for (const CaseNumber number : task.pool)
       order.emplace_back(sampling_key(cases_[number].name_hash, settings_.seed), number);
     std::sort(order.begin(), order.end());
-    std::stable_partition(order.begin(), order.end(),
-                          [&](const auto& entry) { return is_kept(level, entry.second); });
+    put_first(order, [&](const auto& entry) { return is_kept(level, entry.second); });
     const int64_t round = round_for(task, level);
     const Share& share = matrix_.levels[level].share;
     Cases picks;

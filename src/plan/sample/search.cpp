@@ -49,8 +49,7 @@ CoverSearch::CoverSearch(const TupleSpace& space, const Cases& pool, const Cases
       ++seen;
     }
     const auto is_done = [](const Open& own) { return own.unseen == 0; };
-    if (seen > earlier_seen)
-      open.erase(std::remove_if(open.begin(), open.end(), is_done), open.end());
+    if (seen > earlier_seen) erase_where(open, is_done);
   }
 }
 

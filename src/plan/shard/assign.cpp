@@ -122,8 +122,8 @@ std::vector<uint32_t> balance_by_cost(const std::vector<ShardItem>& items, uint3
 }  // namespace
 
 std::vector<uint32_t> assign_shards(const std::vector<ShardItem>& items, uint32_t shard_count) {
-  const bool equal = std::all_of(items.begin(), items.end(),
-                                 [&](const ShardItem& item) { return item.cost == items[0].cost; });
+  const bool equal =
+      has_only(items, [&](const ShardItem& item) { return item.cost == items[0].cost; });
   return equal ? assign_round_robin(items, shard_count) : balance_by_cost(items, shard_count);
 }
 

@@ -111,9 +111,7 @@ class Classifier {
     const auto knows_memory = [](const DeviceGroup& group) {
       return group.device.memory.has_value();
     };
-    if (options.memory &&
-        (reads_device(*options.memory) ||
-         std::any_of(machine_.groups.begin(), machine_.groups.end(), knows_memory)))
+    if (options.memory && (reads_device(*options.memory) || has_any(machine_.groups, knows_memory)))
       split(groups_too_small(translator_.values(*options.memory, open_)));
     if (options.percent && reads_device(*options.percent))
       split(diagrams_.where_is(translator_.values(*options.percent, open_), Translator::kUnknown));
@@ -170,8 +168,7 @@ bool any_rule_reads_device(const Matrix& matrix) {
   };
   add(matrix.options);
   for (const OptionChange& change : matrix.changes) add(change.options);
-  return std::any_of(all.begin(), all.end(),
-                     [](const Expression* own) { return reads_device(*own); });
+  return has_any(all, [](const Expression* own) { return reads_device(*own); });
 }
 
 }  // namespace

@@ -160,8 +160,7 @@ Diagram Constructor::cases_within(double seconds, Diagram set) {
   constexpr int64_t kMostWork = 2'000'000;
   const Matrix& matrix = space_.matrix();
   const auto sets_cost = [](const OptionChange& change) { return change.options.cost != nullptr; };
-  if (!matrix.options.cost || std::any_of(matrix.changes.begin(), matrix.changes.end(), sets_cost))
-    return set;
+  if (!matrix.options.cost || has_any(matrix.changes, sets_cost)) return set;
   Translator translator(space_, plan_.machine, 0);
   const auto fits = [&](Diagram leaf) {
     const bool is_number = leaf >= Translator::kFirstValue && translator.value_of(leaf).is_number();

@@ -44,8 +44,7 @@ Factors::Factors(Space& space, const Machine& machine, size_t level, Diagram car
       }));
     }
   }
-  std::sort(factors_.begin(), factors_.end(),
-            [](const Factor& a, const Factor& b) { return a.variable < b.variable; });
+  sort_by(factors_, [](const Factor& a, const Factor& b) { return a.variable < b.variable; });
 }
 
 void Factors::add_computed(uint32_t variable, Diagram leaves) {

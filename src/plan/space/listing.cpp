@@ -125,7 +125,7 @@ void list_alike(std::vector<Plan>& plans) {
   for (Plan& plan : plans) list_all_cases(plan);
   for (size_t at = 0; at < plans[0].matrices.size(); ++at) {
     const auto is_whole = [&](const Plan& plan) { return plan.matrices[at].count_unlisted() == 0; };
-    if (std::all_of(plans.begin(), plans.end(), is_whole)) continue;
+    if (has_only(plans, is_whole)) continue;
     CaseList cases(*plans[0].matrices[at].matrix);
     for (const Plan& plan : plans) add_listed_and_examples(cases, plan, plan.matrices[at]);
     const auto set = std::move(cases).finish();

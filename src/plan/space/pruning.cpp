@@ -153,10 +153,8 @@ class PrunedPlanner {
     const auto is_listed = [&](const auto& pick) {
       return part_.set->find(pick.first).has_value();
     };
-    const auto staying =
-        static_cast<size_t>(std::count_if(part_.cases.begin(), part_.cases.end(), stays));
-    if (2 * staying < part_.cases.size() ||
-        !std::all_of(constructed.begin(), constructed.end(), is_listed)) {
+    const auto staying = count_where(part_.cases, stays);
+    if (2 * staying < part_.cases.size() || !has_only(constructed, is_listed)) {
       CaseList cases = list_of(part_, stays);
       for (const auto& [rows, levels] : constructed) cases.add(rows);
       list(std::move(cases).finish());
@@ -210,9 +208,8 @@ bool needs_every_combination(const Matrix& matrix) {
   const auto has_strength = [](const LevelRule& rule) {
     return std::holds_alternative<Strength>(rule.share);
   };
-  return matrix.invalid.empty() &&
-         std::any_of(matrix.levels.begin(), matrix.levels.end(), takes_all) &&
-         std::none_of(matrix.levels.begin(), matrix.levels.end(), has_strength);
+  return matrix.invalid.empty() && has_any(matrix.levels, takes_all) &&
+         !has_any(matrix.levels, has_strength);
 }
 
 }  // namespace
@@ -223,8 +220,7 @@ bool is_worth_diagrams(const Matrix& matrix) {
     return 8 * static_cast<double>(axis.rows()) > product;
   };
   return product > kMostCases ||
-         (product > kMostCasesShown &&
-          std::none_of(matrix.axes.begin(), matrix.axes.end(), is_nearly_all));
+         (product > kMostCasesShown && !has_any(matrix.axes, is_nearly_all));
 }
 
 void refuse_too_many_cases(const Matrix& matrix, double count) {

@@ -80,5 +80,24 @@ TEST(Json, SaysWhatWasExpected) {
               HasSubstr("nested more than 200"));
 }
 
+TEST(Ranges, SortAsTheStandardLibraryDoesAndKeepTies) {
+  Random random(1);
+  const auto by_tens = [](uint64_t a, uint64_t b) { return a / 10 < b / 10; };
+  const auto is_odd = [](uint64_t number) { return number % 2 == 1; };
+  for (size_t size = 0; size < 100; ++size) {
+    std::vector<uint64_t> ours;
+    while (ours.size() < size) ours.push_back(random.below(100));
+    std::vector<uint64_t> theirs = ours;
+    sort_by(ours, by_tens);
+    std::stable_sort(theirs.begin(), theirs.end(), by_tens);
+    EXPECT_EQ(ours, theirs);
+    put_first(ours, is_odd);
+    const auto even = std::stable_partition(theirs.begin(), theirs.end(), is_odd);
+    EXPECT_EQ(ours, theirs);
+    erase_where(ours, is_odd);
+    EXPECT_EQ(ours, std::vector(even, theirs.end()));
+  }
+}
+
 }  // namespace
 }  // namespace gpu_sharding
