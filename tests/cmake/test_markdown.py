@@ -63,7 +63,8 @@ def test_the_summary_has_the_verdict_the_lanes_and_what_is_new(project):
 def test_names_and_output_stay_text(project):
     output = f"```\n</details>\n# title\n~~~\n````\n{MARKUP}"
     project.configure(f"""
-        gpu_sharding_add_matrix("<i>*m*</i>" COMMAND sh -c [[printf '\\033[31m%s' "$SAYS"; false]] {{v}})
+        gpu_sharding_add_matrix("<i>*m*</i>"
+                                COMMAND sh -c [[printf '\\033[31m%s' "$SAYS"; false]] {{v}})
         gpu_sharding_param("<i>*m*</i>" v VALUES {bracket(MARKUP)})
     """)
     project.ctest(SAYS=output, build=MARKUP, run=f"{MARKUP}\n# run").failed()
