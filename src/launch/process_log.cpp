@@ -237,6 +237,7 @@ std::string ProcessLog::blame_on_other_case() const {
   const bool ended_in_other = !is_complete_ && running_ && cases_.count(*running_) == 0;
   const std::optional<CaseId>& other = ended_in_other ? running_ : failed_other_;
   if (!other) return "";
+  if (other->empty()) return "; a global set-up or tear-down has failed";
   return cat("; it also ran ", quote(*other), ", which was not asked for and ",
              ended_in_other ? "never ended" : "failed",
              ". Either main() replaces the filter, or no filter tells the names apart");

@@ -142,7 +142,7 @@ Json page_objection(const FailedCheck& failed, const Merged& merged, const Lane*
 
 Json page_summary(const Merged& merged, const FailureGroups& groups) {
   Json::Array objections;
-  for (const FailedCheck& failed : merged.failed_checks)
+  for (const FailedCheck& failed : merged.failed_checks())
     objections.push_back(page_objection(failed, merged, nullptr));
   for (const Lane& lane : merged.lanes) {
     for (const FailedCheck& failed : lane.failed_checks) {

@@ -135,7 +135,7 @@ void add_objection(JunitSuite& suite, const std::string& suite_name, const std::
 std::string junit_text(const Merged& merged) {
   const std::string own = "gpu_sharding";
   std::map<std::string, JunitSuite> suites;
-  for (const FailedCheck& failed : merged.failed_checks)
+  for (const FailedCheck& failed : merged.failed_checks())
     add_objection(suites[own], own, "", failed);
   for (const Lane& lane : merged.lanes) {
     // Some readers tell tests apart by their names alone, and would let one lane's pass hide

@@ -49,7 +49,7 @@ class MarkdownWriter {
 
   std::string write(const FailureGroups& groups) {
     add_verdict();
-    for (const FailedCheck& failed : merged_.failed_checks) add_objection(failed, failed.message);
+    for (const FailedCheck& failed : merged_.failed_checks()) add_objection(failed, failed.message);
     add_lanes();
     for (const Lane& lane : merged_.lanes) {
       for (const FailedCheck& failed : lane.failed_checks) {
@@ -77,8 +77,9 @@ class MarkdownWriter {
   }
 
   void add_verdict() {
-    add(cat("## ", merged_.passes() ? "✅ Passed" : "❌ Failed", ". ",
-            counts_text(merged_.counts())));
+    const char* const passed =
+        merged_.count(Change::Old) > 0 ? "✅ Passed, with only old failures" : "✅ Passed";
+    add(cat("## ", merged_.passes() ? passed : "❌ Failed", ". ", counts_text(merged_.counts())));
     add(cat("Results of ", run_span(*merged_.run), "."));
     if (!merged_.has_baseline() || merged_.expectations.baseline->lanes.empty()) return;
     add(cat("Against the baseline, ", run_span(*merged_.expectations.baseline->run), ": **",
@@ -105,6 +106,8 @@ class MarkdownWriter {
               " | ", with_commas(lane.flaky), " | ", with_commas(lane.reused), " | ",
               cell(lane_facts(lane)), " |"));
     }
+    for (const std::string& name : merged_.missing_lanes)
+      rows.push_back(cat("| ", cell(name), " | ❌ no results | | | | |"));
     add(join(rows, "\n"));
   }
 

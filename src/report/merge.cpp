@@ -12,6 +12,7 @@ namespace gpu_sharding {
 namespace {
 
 constexpr size_t kMostNamed = 10;
+constexpr size_t kLongestSaying = 200;
 
 /// Returns text such as `ctest -L L1 in ./gemm`, or nothing if neither a known filter nor a
 /// directory narrowed the run.
@@ -74,6 +75,10 @@ std::string group_text(const FailureGroup& group, Style style) {
   Strings lines = {cat(group.failures.size() > 1 ? "quickest: " : "", example->name,
                        group.lanes.size() > 1 ? ", on " + lane->name : ""),
                    std::string(first_line(attempt.outcome.note)), attempt.command().value_or("")};
+  const std::string output(trim(without_colours(attempt.outcome.output.value_or(""))));
+  if (!output.empty())
+    lines.insert(lines.end() - 1,
+                 "| " + clipped(output.substr(output.rfind('\n') + 1), kLongestSaying));
   if (const auto folder = attempt.folder()) lines.push_back("its folder: " + *folder);
   if (group.can_be_narrowed) lines.push_back("to find the cause: " + narrow_command(example->name));
   return cat("\n", style.strong(printable(cat(group.matrix, ": ", group.sentence()))), "\n",
@@ -183,9 +188,13 @@ std::string run_label(const std::optional<std::string>& name, double began) {
 }
 
 std::string changes_text(const Merged& merged) {
+  size_t slower = 0;
+  for (const Lane& lane : merged.lanes)
+    slower += count_where(lane.cases, [](const MergedCase& entry) { return entry.is_slower; });
   return cat(count_of(merged.count(Change::New), "new failure"), ", ",
              with_commas(merged.count(Change::Old)), " old, ",
-             with_commas(merged.count(Change::Fixed)), " fixed");
+             with_commas(merged.count(Change::Fixed)), " fixed",
+             slower == 0 ? "" : cat(", ", with_commas(slower), " slower"));
 }
 
 std::string merge_text(const Merged& merged, const FailureGroups& groups, Style style, double now) {
@@ -200,8 +209,10 @@ std::string merge_text(const Merged& merged, const FailureGroups& groups, Style 
     }
     text += lane_text(lane, style);
   }
+  for (const std::string& name : merged.missing_lanes)
+    verdicts += cat(printable(name), ": ", style.bad("FAILED"), ". It has no results.\n");
   const std::string findings = groups_text(groups, style) + baseline_text(merged, style) +
-                               checks_text(merged.failed_checks, style);
+                               checks_text(merged.failed_checks(), style);
   return cat(text, findings, has_lanes || !merged.passes() || !findings.empty() ? "\n" : "",
              verdicts, verdict_text(merged.passes(), merged.counts(), style));
 }

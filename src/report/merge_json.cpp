@@ -140,7 +140,7 @@ Json::Object merge_summary_json(const Merged& merged, const FailureGroups& group
     for (const std::string& note : lane.notes) notes.push_back(merged.in_lane(lane, note));
     reruns.insert(lane.rerun_shards.begin(), lane.rerun_shards.end());
   }
-  for (const FailedCheck& failed : merged.failed_checks)
+  for (const FailedCheck& failed : merged.failed_checks())
     objections.push_back(objection_json(failed, failed.message, {}));
   Json::Array patterns;
   for (const FailureGroup& group : groups) patterns.push_back(group_json(group));
@@ -154,6 +154,7 @@ Json::Object merge_summary_json(const Merged& merged, const FailureGroups& group
           {"rerun_shards", shards_to_json({reruns.begin(), reruns.end()})},
           {"counts", counts_json(merged.counts())},
           {"lanes", lanes},
+          {"missing_lanes", merged.missing_lanes},
           {"baseline", baseline_json(merged)},
           {"retired", retired},
           {"objections", objections},

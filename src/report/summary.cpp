@@ -223,7 +223,7 @@ Strings fitting_notices(const Plan& plan, const std::optional<std::string>& doub
             : cat("reusing ", with_commas(reused), " of ", count_of(reused + due, "case"), scope));
   }
   if (doubt) lines.push_back(printable(*doubt));
-  if (settings.budget) {
+  if (settings.budget && due > 0) {
     const size_t devices = std::max<size_t>(plan.machine.devices.size(), 1);
     lines.push_back(cat(with_commas(due - cut), " of ", count_of(due, "case"), scope,
                         " fit the budget of ", format_duration(*settings.budget),

@@ -16,7 +16,7 @@ std::string trend_text(const Trends& trends, const Trend& trend) {
   if (trend.flaky > 0) troubles.push_back("was flaky in " + with_commas(trend.flaky));
   std::string text = cat("    ", join(troubles, " and "), " of ", count_of(trend.runs, "run"),
                          ", first in ", label_at(trends, trend.since.value_or(0)), "\n");
-  if (!trend.failing_since) return text;
+  if (!trend.failing_since) return text + (trend.failed > 0 ? "    passed when it last ran\n" : "");
   return cat(text, "    has failed since ", label_at(trends, *trend.failing_since), "; ",
              trend.last_passed ? "last passed in " + label_at(trends, *trend.last_passed)
                                : "has passed in none of them",
@@ -57,7 +57,7 @@ std::string trends_text(const Trends& trends, Style style) {
   for (const auto& [story, titles] : troubled)
     text += cat("\n", titles, printable(std::get<2>(story)));
   return cat(text, "\n", count_of(steady, troubled.empty() ? "case" : "other case"),
-             " passed at the first try in every run.\n");
+             " had no failure in any run.\n");
 }
 
 std::string trends_json_text(const Trends& trends) {

@@ -53,6 +53,35 @@ FailureGroups joined_groups(const Merged& merged) {
   return groups;
 }
 
+/// A lane with few results may be unable to show a pattern by itself. Its failures that have none
+/// join a pattern of other lanes if they are all among that pattern's, and none of those passed.
+void lend_patterns(FailureGroups& groups, const Merged& merged,
+                   const std::vector<NameIndex>& indexes) {
+  for (FailureGroup& pattern : groups) {
+    if (!pattern.condition) continue;
+    const auto names = failed_names(pattern);
+    const auto is_named = [&](const CaseInLane& own) { return names.count(own.entry->name) != 0; };
+    const auto passes_some = [&](const Lane* lane) {
+      return has_any(names, [&](std::string_view name) {
+        const auto at = indexes[static_cast<size_t>(lane - merged.lanes.data())].find(name);
+        return at && lane->cases[*at].verdict() == FinalVerdict::Passed;
+      });
+    };
+    for (FailureGroup& rest : groups) {
+      if (rest.condition || rest.matrix != pattern.matrix || rest.failures.empty() ||
+          !has_only(rest.failures, is_named) || has_any(rest.lanes, passes_some) ||
+          has_any(rest.lanes, [&](const Lane* lane) { return has(pattern.lanes, lane); }))
+        continue;
+      pattern.cases += rest.failures.size();
+      pattern.failures.insert(pattern.failures.end(), rest.failures.begin(), rest.failures.end());
+      pattern.lanes.insert(pattern.lanes.end(), rest.lanes.begin(), rest.lanes.end());
+      rest.failures.clear();
+    }
+    sort_by(pattern.lanes, std::less<>());
+  }
+  erase_where(groups, [](const FailureGroup& group) { return group.failures.empty(); });
+}
+
 /// Returns words such as `they passed`, or `6 did not run, 3 passed`, for these cases in the lane.
 std::string outcome_in(const Lane& lane, const NameIndex& positions,
                        const std::set<std::string_view>& names) {
@@ -84,7 +113,8 @@ void remark_on_other_lanes(FailureGroup& group, const Merged& merged,
     if (!has(group.lanes, &lane)) alike[outcome_in(lane, indexes[at], names)].push_back(&lane);
   }
   for (const auto& [outcome, lanes] : alike)
-    group.remarks.push_back(cat("on ", lanes_text(lanes, merged), ", ", outcome));
+    group.remarks.push_back(cat(lanes.size() > 1 && is_digit(outcome[0]) ? "on each of " : "on ",
+                                lanes_text(lanes, merged), ", ", outcome));
 }
 
 std::string remark_on_baseline(const FailureGroup& group) {
@@ -102,6 +132,7 @@ FailureGroups group_failures(const Merged& merged) {
   std::vector<NameIndex> indexes;
   if (merged.lanes.size() > 1 && !groups.empty()) {
     for (const Lane& lane : merged.lanes) indexes.push_back(lane.index());
+    lend_patterns(groups, merged, indexes);
   }
   for (FailureGroup& group : groups) {
     if (merged.has_baseline()) group.remarks.push_back(remark_on_baseline(group));

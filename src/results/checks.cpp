@@ -40,6 +40,7 @@ class LaneChecker {
     const char* const failed = allows_old_failures_ ? "newly failed" : "failed";
     add_cases(Check::Failed, FinalVerdict::Failed, failed, failed, failed_hint());
     add_faults();
+    if (allows_old_failures_) add_hidden_faults();
     if (auto stale = find_stale_cases(lane_)) found_.push_back(std::move(*stale));
     for (FailedCheck& bad : find_bad_devices(lane_)) found_.push_back(std::move(bad));
     if (found_.empty()) add_nothing_tested();
@@ -200,6 +201,31 @@ class LaneChecker {
     found_.push_back({Check::Fault,
                       count_of(lines.size(), "process", "processes") + " failed outside any case",
                       lines, "ctest --rerun-failed --output-on-failure runs its cases again"});
+  }
+
+  /// A failed case can explain why its process went wrong afterwards, so that is no fault of its
+  /// own. Once the failure is excused, nothing would be left to fail the run.
+  void add_hidden_faults() {
+    std::set<std::pair<const JournalHeader*, int64_t>> doubtful;
+    for (const Journal* journal : lane_.journals) {
+      for (const int64_t process : journal->doubtful_exits)
+        doubtful.emplace(journal->header.get(), process);
+    }
+    const auto is_in_doubt = [&](const Attempt* own) {
+      return doubtful.count({own->start, own->process}) != 0;
+    };
+    Strings names;
+    for (const MergedCase& entry : lane_.cases) {
+      if (entry.change == Change::Old && (has_any(entry.history.counting, is_in_doubt) ||
+                                          has_any(entry.history.replaced, is_in_doubt)))
+        names.emplace_back(entry.name);
+    }
+    if (names.empty()) return;
+    found_.push_back(
+        {Check::Fault,
+         cat("the process of ", count_of(names.size(), "old failure"),
+             " also failed outside any case"),
+         names, "another of its cases may be the cause; GPU_SHARDING_BATCH=1 runs each alone"});
   }
 
   /// Set-ups and clean-ups test nothing beside other cases, and host tests nothing beside GPU

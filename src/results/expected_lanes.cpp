@@ -22,21 +22,11 @@ bool is_lane_named(const LaneStarts& lane, const std::string& expected) {
 
 }  // namespace
 
-std::vector<FailedCheck> find_missing_lanes(const std::vector<Lane>& lanes,
-                                            const Strings& expected) {
-  Strings present;
-  for (const Lane& lane : lanes) present.push_back(quote(lane.name));
-  std::vector<FailedCheck> missing;
-  for (const std::string& name : expected) {
-    const auto is_it = [&](const Lane& lane) { return is_lane_named(lane.starts, name); };
-    if (has_any(lanes, is_it)) continue;
-    missing.push_back({Check::MissingLane,
-                       cat("the lane ", quote(name), " has no results"),
-                       {},
-                       cat("the results are of ", join(present, ", "),
-                           ". Check that its jobs ran and that their results were fetched")});
-  }
-  return missing;
+Strings find_missing_lanes(const std::vector<Lane>& lanes, Strings expected) {
+  erase_where(expected, [&](const std::string& name) {
+    return has_any(lanes, [&](const Lane& lane) { return is_lane_named(lane.starts, name); });
+  });
+  return expected;
 }
 
 }  // namespace gpu_sharding

@@ -62,11 +62,11 @@ std::optional<std::string> shared_place(const Cases& failures, const Cases& all)
   return std::nullopt;
 }
 
-/// Says whether cases of the matrix that could have run have no verdict.
-bool is_partly_observed(const Lane& lane, const Roster::Matrix& matrix) {
-  return matrix.is_partial || lane.count(FinalVerdict::Missing) > 0 ||
-         has_any(lane.failed_checks,
-                 [](const FailedCheck& own) { return own.check == Check::MissingShard; });
+/// Says whether the matrix has cases that could have run, and that neither passed nor failed.
+bool is_partly_observed(const Lane& lane, const Roster::Matrix& matrix, const Judged& judged) {
+  size_t planned = 0;
+  matrix.for_each_planned([&](size_t, uint32_t) { ++planned; });
+  return matrix.is_partial || judged.cases.size() < planned || lane.fails(Check::MissingShard);
 }
 
 /// Adds a group for each pattern among one matrix's failures, and one for the failures that no
@@ -78,7 +78,7 @@ void add_groups(FailureGroups& groups, const Lane& lane, const Roster::Matrix& m
   for (Pattern& pattern : patterns) {
     FailureGroup group{matrix.name, {}, pattern.cases.size(), {}};
     const std::string found = pattern.condition();
-    if (is_partly_observed(lane, matrix))
+    if (is_partly_observed(lane, matrix, judged))
       group.remarks = confine_to_observed(pattern, matrix, judged.observed);
     group.condition = pattern.condition();
     group.can_be_narrowed = has_neighbours && group.condition != found;
@@ -97,7 +97,7 @@ void add_groups(FailureGroups& groups, const Lane& lane, const Roster::Matrix& m
   for (const MergedCase* entry : others) rest.failures.push_back({&lane, entry});
   const Strings terms = shared_values(matrix, others, judged.cases);
   if (others.size() > 1 && !terms.empty())
-    rest.remarks.push_back("all have " + join(terms, " and "));
+    rest.remarks.push_back(cat("all have ", join(terms, " and "), ", which may be chance"));
   if (const auto place = shared_place(others, judged.cases)) rest.remarks.push_back(*place);
   rest.can_be_narrowed = has_neighbours;
   groups.push_back(rest);
@@ -124,7 +124,7 @@ std::string FailureGroup::sentence() const {
   const std::string fail = (failures.size() == 1 ? " fails" : " fail") + on;
   if (condition == "true") return cat("all ", count_of(cases, "case"), fail);
   if (condition) return cat(share, fail, " where ", *condition);
-  if (cases == lanes.size()) return "its one case fails" + on;
+  if (cases == lanes.size()) return "its one case that ran fails" + on;
   return cat(is_remainder ? count_of(failures.size(), "other case") : share, fail,
              ", with no pattern");
 }

@@ -227,8 +227,22 @@ size_t Merged::count(Change change) const {
   return all;
 }
 
+std::vector<FailedCheck> Merged::failed_checks() const {
+  Strings present;
+  for (const Lane& lane : lanes) present.push_back(quote(lane.name));
+  std::vector<FailedCheck> checks;
+  for (const std::string& name : missing_lanes) {
+    checks.push_back({Check::MissingLane,
+                      cat("the lane ", quote(name), " has no results"),
+                      {},
+                      cat("the results are of ", join(present, ", "),
+                          ". Check that its jobs ran and that their results were fetched")});
+  }
+  return checks;
+}
+
 bool Merged::passes() const {
-  return failed_checks.empty() &&
+  return missing_lanes.empty() &&
          has_only(lanes, [](const Lane& lane) { return lane.failed_checks.empty(); });
 }
 
@@ -253,7 +267,7 @@ Merged merge_run(const Run& run, const Expectations& expectations) {
         LaneMerger(std::move(starts))
             .merge(run, merged.lanes.empty() ? run.damage : Strings(), expectations));
   }
-  merged.failed_checks = find_missing_lanes(merged.lanes, expectations.lanes);
+  merged.missing_lanes = find_missing_lanes(merged.lanes, expectations.lanes);
   return merged;
 }
 

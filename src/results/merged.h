@@ -94,6 +94,9 @@ struct Lane {
 
   size_t count(FinalVerdict verdict) const { return counts[static_cast<size_t>(verdict)]; }
   size_t count(Change change) const;
+  bool fails(Check check) const {
+    return has_any(failed_checks, [&](const FailedCheck& own) { return own.check == check; });
+  }
   /// Returns an index of `cases`. It refers to the lane.
   NameIndex index() const;
 
@@ -118,9 +121,11 @@ struct Merged {
   const Run* run = nullptr;
   std::vector<Lane> lanes;
   Expectations expectations = {};
-  std::vector<FailedCheck> failed_checks = {};  ///< Those that are about no lane that is here.
+  Strings missing_lanes = {};  ///< Those of the expected lanes that have no results.
 
   bool passes() const;
+  /// Returns a failed check for each missing lane.
+  std::vector<FailedCheck> failed_checks() const;
   VerdictCounts counts() const;
   size_t count(Change change) const;
   bool has_baseline() const { return expectations.baseline != nullptr; }

@@ -92,12 +92,32 @@ void note_limits(Strings& notes, const ComparedCases& compared, const SpeedChang
   }
 }
 
+/// A check that could not have found a slower case must not pass for one that found none.
+std::optional<FailedCheck> blindness_of(const ComparedCases& compared, const SpeedChange& change,
+                                        double factor) {
+  if (compared.cases.empty() && compared.unlike > 0) {
+    return FailedCheck{Check::Slower,
+                       "no case's time can be compared with the baseline",
+                       {},
+                       "give a baseline that ran in the same way, and without REUSE"};
+  }
+  if (change.noise <= 2 * factor) return std::nullopt;
+  return FailedCheck{
+      Check::Slower,
+      cat("the times differ too much from the baseline's to tell a factor of ",
+          format_number(factor)),
+      {},
+      "many cases have changed, or the host was busy; if it was, run again or raise the factor"};
+}
+
 }  // namespace
 
 void check_speed(Lane& lane, const Lane* before, double factor) {
   const ComparedCases compared = before == nullptr ? ComparedCases() : compare_times(lane, *before);
   const SpeedChange change = find_slower(compared.times, factor);
   note_limits(lane.notes, compared, change, factor);
+  if (auto blind = blindness_of(compared, change, factor))
+    lane.failed_checks.push_back(std::move(*blind));
   if (change.slower.empty()) return;
   FailedCheck failed{Check::Slower,
                      cat(count_of(change.slower.size(), "case is", "cases are"), " more than ",

@@ -86,20 +86,31 @@ class SpeedModel {
   }
 
   /// A host slows all its cases. If a tenth of them take as long as before, while the rest have
-  /// moved, then the host is as it was and most cases have changed.
+  /// moved, then the host is as it was and most cases have changed. Those changes have also passed
+  /// for noise, so the noise is then judged by the cases that are no slower.
   void doubt_hosts() {
-    const double near = std::max(2 * deviation_, 0.02);
-    const double far = std::max(noise(), 0.1);
+    const double near = std::clamp(2 * deviation_, 0.02, 0.1);
+    const double far = std::clamp(noise(), 0.1, 0.35);
     std::set<size_t> unchanged_starts;
     for (const auto& [number, own] : by(&TimePair::start_now)) {
-      const auto unchanged = count_where(own, [&](size_t at) {
-        return std::abs(ratios_[at]) <= near && std::abs(own_change(at)) > far;
+      const size_t unchanged = count_where(own, [&](size_t at) {
+        return std::abs(ratios_[at]) <= near && std::abs(own_change(at)) > far &&
+               std::abs(hosts_[at]) > far;
       });
-      if (unchanged >= 2 && unchanged * 10 >= own.size()) unchanged_starts.insert(number);
+      // On a faster host, a single case that takes as long as before is what we look for.
+      if (unchanged >= (hosts_[own[0]] > 0 ? 1U : 2U) && unchanged * 10 >= own.size())
+        unchanged_starts.insert(number);
     }
+    if (unchanged_starts.empty()) return;
+    std::vector<double> gains = {0};
     for (size_t at = 0; at < pairs_.size(); ++at) {
       if (unchanged_starts.count(pairs_[at].start_now) != 0) hosts_[at] = 0;
     }
+    for (const double change : own_changes(long_enough_)) {
+      if (change < 0) gains.push_back(-change);
+    }
+    constexpr double kDeviationsInAMedian = 1.4826;
+    deviation_ = std::min(deviation_, kDeviationsInAMedian * median_of(gains));
   }
 
   const std::vector<TimePair>& pairs_;

@@ -98,7 +98,10 @@ Strings update_timings(TimingsByKind& timings, const Merged& merged) {
       notes.push_back(cat("no time is taken from cases of ", lane.name,
                           " that ran under a wrapper or -T memcheck"));
     if (wrapped == journals.size()) continue;
-    const std::string kind = lane.starts.kind();
+    // A lane that has lost its shards on one kind of device is still the lane that it was.
+    const KindTimings* known = find_kind(timings, lane.starts.devices);
+    const std::string kind =
+        known != nullptr && lane.fails(Check::MissingShard) ? known->kind : lane.starts.kind();
     for (const auto& [name, seconds] : times_of_lane(lane, timings_of_kind(timings, kind), notes)) {
       double& least = fastest[kind].try_emplace(name, seconds).first->second;
       least = std::min(least, seconds);

@@ -5,11 +5,18 @@
 namespace gpu_sharding {
 namespace {
 
+bool was_tried(const History& history) {
+  const Attempt* last = history.decisive();
+  if (history.verdict == FinalVerdict::Missing)
+    return last != nullptr && last->stage == Attempt::Stage::Killed && !history.was_cut_off;
+  return history.verdict != FinalVerdict::Skipped && !history.is_reused();
+}
+
 void add_result(Trend& trend, const History& history, size_t run) {
   ++trend.runs;
-  const bool has_failed = history.verdict == FinalVerdict::Failed;
-  if (has_failed || history.is_flaky()) {
-    ++(has_failed ? trend.failed : trend.flaky);
+  const bool has_failed = history.verdict >= FinalVerdict::Missing;
+  if (has_failed || history.failed_before()) {
+    ++(history.is_flaky() ? trend.flaky : trend.failed);
     trend.since = trend.since.value_or(run);
   }
   trend.failing_since =
@@ -22,9 +29,7 @@ void add_result(Trend& trend, const History& history, size_t run) {
 void Trends::add(const Merged& merged) {
   for (const Lane& lane : merged.lanes) {
     for (const MergedCase& entry : lane.cases) {
-      if (entry.verdict() == FinalVerdict::Skipped || entry.verdict() == FinalVerdict::Missing ||
-          entry.history.is_reused())
-        continue;
+      if (!was_tried(entry.history)) continue;
       add_result(by_lane[lane.name][std::string(entry.name)], entry.history, runs.size());
     }
   }

@@ -4,8 +4,9 @@
 
 namespace gpu_sharding {
 
-/// How one case of one lane has done over many runs. A run counts only if the case ran to its end
-/// there, so a reused pass, a skip and a missing result do not.
+/// How one case of one lane has done over many runs. A reused pass, a skip and a lost
+/// result do not count as runs. A case that CTest killed has failed, and so has one that passed
+/// only after its program was changed.
 struct Trend {
   size_t runs = 0;
   size_t failed = 0;

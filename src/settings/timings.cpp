@@ -30,19 +30,17 @@ NamedTimings seconds_from_json(const Json& json) {
   return timings;
 }
 
-/// Machines of unlike devices can share one plan, as the lane `A100+T4`. They must then go by the
-/// same timings, so a kind also serves a machine that has only some of its devices.
-const KindTimings& nearest_kind(const TimingsByKind& timings, const Strings& devices) {
-  const KindTimings* nearest = nullptr;
-  for (const KindTimings& own : timings) {
-    if (own.kind == kind_of_machine(devices)) return own;
-    const auto is_among = [&](const std::string& one) { return has(split(own.kind, '+'), one); };
-    if (nearest == nullptr && !devices.empty() && has_only(devices, is_among)) nearest = &own;
-  }
-  return nearest == nullptr ? timings.front() : *nearest;
-}
-
 }  // namespace
+
+const KindTimings* find_kind(const TimingsByKind& timings, const Strings& devices) {
+  const KindTimings* wider = nullptr;
+  for (const KindTimings& own : timings) {
+    if (own.kind == kind_of_machine(devices)) return &own;
+    const auto is_among = [&](const std::string& one) { return has(split(own.kind, '+'), one); };
+    if (wider == nullptr && !devices.empty() && has_only(devices, is_among)) wider = &own;
+  }
+  return wider;
+}
 
 std::string kind_of_machine(const Strings& devices) {
   return devices.empty() ? "no GPU" : join(devices, "+");
@@ -74,7 +72,8 @@ TimingsByKind timings_from_text(std::string_view text) {
 }
 
 NamedTimings timings_for(const TimingsByKind& timings, const Strings& devices) {
-  const KindTimings& nearest = nearest_kind(timings, devices);
+  const KindTimings* found = find_kind(timings, devices);
+  const KindTimings& nearest = found == nullptr ? timings.front() : *found;
   NamedTimings all = nearest.seconds;
   for (const KindTimings& other : timings) {
     if (&other == &nearest) continue;

@@ -27,6 +27,10 @@ std::string timings_to_text(const TimingsByKind& timings);
 /// Returns at least one kind.
 TimingsByKind timings_from_text(std::string_view text);
 
+/// Returns the timings of the kind that has all these devices, or null. That is their own kind, or
+/// else one such as `A100+T4` for `T4`: unlike machines that share a plan must share timings.
+const KindTimings* find_kind(const TimingsByKind& timings, const Strings& devices);
+
 /// Returns the timings for a machine whose devices have these short names. A case that only other
 /// kinds have timed gets their time, scaled by how the kinds compare.
 NamedTimings timings_for(const TimingsByKind& timings, const Strings& devices);

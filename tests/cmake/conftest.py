@@ -45,7 +45,8 @@ def programs(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         if not os.getenv("GPU_SHARDING_PROGRAMS_DIR"):
             project = Project(tmp_path_factory.mktemp("programs"))
-            project.configure("")
+            # The cross build's test builds the same sources with Ninja.
+            project.configure("", "-G", "Unix Makefiles")
             patch.setenv("GPU_SHARDING_PROGRAMS_DIR", str(project.build / "gpu-sharding/bin"))
         yield
 

@@ -5,6 +5,7 @@ import random
 import shutil
 
 import pytest
+from bad_day import Day
 from fleet import Fleet, case
 from harness import DATA
 from records import set_seconds
@@ -66,7 +67,7 @@ def test_only_what_the_baseline_proves_to_be_old_is_allowed(fleet):
 
 
 def test_old_failures_alone_prove_nothing(fleet):
-    main, now = (fleet.run(name, FAILS=".") for name in ("main", "now"))
+    main, now = fleet.run("main", FAILS="^f8"), fleet.run("now", "-R", "=f8", FAILS="^f8")
     fleet.merge(now, "--baseline", main, "--allow-old-failures").failed("no case passed")
 
 
@@ -77,7 +78,73 @@ def test_a_run_is_never_its_own_baseline(fleet):
     report = fleet.merged(results, "--baseline", results)
     assert report["baseline"]["run"] == "main" and having(report, "new") == {case(NEW)}
     min(results.iterdir()).unlink()
-    fleet.merge(results, "--baseline", results).failed("only the results that are being merged")
+    fleet.merge(results, "--baseline", results).failed("no run before the one")
+
+
+def test_a_baseline_in_which_nothing_passed_excuses_nothing(fleet):
+    dead, now = fleet.run("dead", FAILS="."), fleet.run("now", FAILS="^f")
+    fleet.merge(now, "--baseline", dead, "--allow-old-failures").failed("27 cases newly failed")
+
+
+def test_the_baseline_is_one_run_and_neither_a_later_one_nor_an_earlier_try(fleet):
+    def allowing(*arguments):
+        return fleet.merge(*arguments, "--allow-old-failures")
+
+    for name, fails in (("nights/1", pattern(NEW)), ("nights/2", None), ("now", pattern(NEW))):
+        fleet.run(name, FAILS=fails, run=None)
+    allowing("now", "--baseline", "nights").failed("1 case newly failed")
+
+    for name, fails in (("a", None), ("b", pattern(NEW)), ("c", pattern(NEW))):
+        fleet.run("series", FAILS=fails, run=name)
+    allowing("series", "--run", "b", "--baseline", "series").failed("the baseline, a (")
+    min((fleet.folder / "series").rglob("*.jsonl")).unlink()
+    fleet.run("retry", FAILS=pattern(NEW), run="c", rerun="ON")
+    assert fleet.merged("retry", "--baseline", "series")["baseline"]["run"] == "b"
+
+
+def test_an_old_failure_does_not_hide_a_fault_of_its_process(project):
+    Day(project, "gtest", ["pass", "leak", "fail"], gpus=1)
+    project.ctest(results=project.folder / "main").failed()
+    project.ctest(results=project.folder / "same").failed()
+    project.ctest(FAKE_LEAK="fail").failed()
+    allowing = ["--baseline", "main", "--allow-old-failures"]
+    project.tool("merge", "same", *allowing).ok()
+    project.merge(*allowing).failed("also failed outside any case")
+
+
+def test_a_reused_pass_fixes_nothing_and_has_no_time_to_compare(project):
+    fleet = Fleet(project, "gpu_sharding_set(gemm WHEN true INPUTS gemm.sh)")
+    monday, tuesday = fleet.run("monday"), fleet.run("tuesday", FAILS=pattern(OLD))
+    wednesday = fleet.run("wednesday", reuse=monday)
+    report = fleet.merged(wednesday, "--baseline", tuesday)
+    assert len(having(report, "reused")) == 36 and not having(report, "fixed")
+    fleet.merge(monday, "--baseline", wednesday, "--slower-than", "2").failed("no case's time")
+
+
+@pytest.mark.parametrize(
+    ("unchanged", "message"), [(4, "32 cases are more than 1.2"), (0, "differ too much")]
+)
+def test_cases_that_slow_down_unevenly_do_not_pass_for_noise(fleet, unchanged, message):
+    main, now = fleet.run("main"), fleet.run("now")
+    set_seconds(main, lambda *_: 1)
+    times = iter([1] * unchanged + [1.5 * 1.1**n for n in range(36)])
+    set_seconds(now, lambda *_: next(times))
+    fleet.merge(now, "--baseline", main, "--slower-than", "1.2").failed(message)
+
+
+def test_history_counts_a_kill_and_a_mended_failure_as_failures(project):
+    project.write("t.sh", "case $1 in hangs) sleep 60;; mended) exit 1;; esac")
+    project.configure("""
+        gpu_sharding_add_matrix(m COMMAND sh ${CMAKE_SOURCE_DIR}/t.sh {v})
+        gpu_sharding_param(m v VALUES hangs mended fine)
+    """)
+    project.ctest("-R", "hangs", "--timeout", "0.5", run="one").failed()
+    project.ctest("-E", "hangs", run="two").failed()
+    project.write("t.sh", "true")
+    project.ctest("--rerun-failed", run="two")
+    cases = json.loads(project.tool("history", "--json").stdout)["cases"]
+    told = {c["name"]: (c["failed"], bool(c["failing_since"])) for c in cases}
+    assert told == {"m/v=hangs": (1, True), "m/v=mended": (1, False), "m/v=fine": (0, False)}
 
 
 def test_wrong_flags_are_refused_and_leave_no_old_report(fleet):
@@ -135,7 +202,7 @@ def test_history_counts_failures_and_flakes_in_each_lane_and_says_since_when(fle
     }
     text = fleet.project.tool("history", "all").ok().stdout
     assert f"\n\n{case(NEW)} on H100\n    failed in 2 of 4 runs, first in night2 (" in text
-    assert text.endswith("69 other cases passed at the first try in every run.\n")
+    assert text.endswith("69 other cases had no failure in any run.\n")
 
 
 @pytest.mark.parametrize("name", [None, "nightly"])

@@ -42,7 +42,7 @@ def test_a_batch_that_is_killed_in_its_tear_down_has_not_passed(project):
     project.merge().failed("1 passed", "1 missing")
 
 
-@pytest.mark.parametrize("action, says", [("crash", "SIGSEGV"), ("fail", "exited with code 1")])
+@pytest.mark.parametrize("action, says", [("crash", "SIGSEGV"), ("fail", "a global set-up or")])
 def test_a_global_tear_down_is_the_fault_of_the_process_and_of_no_case(project, action, says):
     declare(project, "pass pass", "BATCH 9")
     project.ctest(FAKE_TEAR_DOWN=action).failed()

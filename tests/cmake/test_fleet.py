@@ -35,7 +35,7 @@ def test_32_folders_of_four_kinds_merge_at_once(fleet):
         shutil.rmtree(folder)
     fleet.merge(night).ok()
     expecting = [night, "--expect", ",".join(KINDS)]
-    fleet.merge(*expecting, "--junit", "j.xml").failed("the lane 'B200' has no results")
+    fleet.merge(*expecting, "--junit", "j.xml").failed("B200: FAILED. It has no results.")
     assert kinds_of(fleet.merged(*expecting)) == ["missing_lane"]
     assert ElementTree.parse(fleet.folder / "j.xml").getroot().get("errors") == "1"
 
@@ -54,6 +54,13 @@ def test_lanes_share_a_pattern_and_it_says_where_its_cases_did_not_run(project):
     assert every["remarks"] == ["in every lane"]
 
 
+def test_a_lane_with_too_few_results_for_a_pattern_joins_another_lanes(fleet):
+    fleet.run("night", FAILS="^f8")
+    night = fleet.run("night", "-R", "m=64/tile=8", kind="T4", FAILS="^f8")
+    [pattern] = fleet.merged(night)["patterns"]
+    assert pattern["text"] == "10 of 10 cases fail where dtype == 'f8'"
+
+
 @pytest.mark.parametrize(
     ("selection", "fails", "when"),
     [
@@ -68,6 +75,12 @@ def test_a_pattern_covers_no_value_that_did_not_run(fleet, selection, fails, whe
     assert [p["when"] for p in fleet.merged(night)["patterns"]] == [when]
     failed = {c["name"] for c in fleet.merged(night)["cases"] if c["verdict"] == "failed"}
     assert fleet.project.enabled(where=when) == failed
+
+
+def test_a_pattern_covers_no_value_whose_cases_all_skipped_themselves(fleet):
+    night = fleet.run("night", SKIPS="^f32|^f16", FAILS="4096")
+    [pattern] = fleet.merged(night)["patterns"]
+    assert pattern["when"] == "dtype in ('bf16', 'f8') and m == 4096"
 
 
 def test_junit_names_differ_between_lanes_and_are_plain_with_one(fleet):

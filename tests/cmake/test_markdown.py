@@ -71,7 +71,7 @@ def test_names_and_output_stay_text(project):
     project.merge("--markdown", "s.md", "--expect", "<b>x</b>").failed()
     page = Rendered(project.folder / "s.md")
     assert set(page.tags) <= set(OUR_TAGS.split())
-    assert (page.tags.count("h2"), page.tags.count("td")) == (1, 6)
+    assert (page.tags.count("h2"), page.tags.count("td")) == (1, 12)
     assert f"H100 {MARKUP}" in page.code and output + "\n" in page.code
     assert not set("`|<>@$*\\[") & set(page.prose)
 

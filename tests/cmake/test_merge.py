@@ -408,7 +408,7 @@ def test_what_a_few_failures_share_is_told(project):
         gpu_sharding_param(g m VALUES 1..6)
     """)
     project.ctest().failed()
-    project.merge().failed("2 of 12 cases fail, with no pattern\n    all have dtype == 'f8'\n")
+    project.merge().failed("2 of 12 cases fail, with no pattern\n    all have dtype == 'f8', which")
 
 
 def test_failures_on_one_gpu_are_traced_to_it(project):

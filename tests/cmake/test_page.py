@@ -147,6 +147,7 @@ def test_a_link_opens_one_failure_whose_command_is_copied_by_keyboard(project, b
     assert texts(find("dialog[open] h3")) == [name]
     output = find("dialog pre")[-1].text.splitlines()
     assert (output[0], output[-1]) == ("CUDA error 700", "line 4999")
+    assert find("dialog")[0].text.endswith("line 4999")
     browser.execute_script("document.querySelector('dialog').scrollTop = 1e6")
     assert is_on_screen(browser, find("dialog header button")[0])
     press(browser, Keys.TAB, Keys.TAB, Keys.ENTER)
@@ -174,10 +175,13 @@ def test_the_search_takes_conditions_cells_and_outcomes_and_goes_by_names(find, 
         "reason:16-byte": 4,
         "output:WRONG": 6,
         "missing": 0,
+        "m == 0x40 and tile=64x64": 3,
         "wrong": 0,
     }
     assert {search: found(search) for search in expected} == expected
     assert texts(find("#found a")) == ["The output of 6 cases has this text"]
+    for search, doubt in (("m == 64 or m == 100", "“or”"), ("dtpye == 'f8'", "“dtpye”")):
+        assert found(search) == 0 and doubt in find("#found-count")[0].text
 
 
 def test_every_view_has_an_address(find, browser):
@@ -219,11 +223,16 @@ def test_each_lane_has_a_column_with_what_is_new_there(project, browser):
         ["1", "2"],
         ["1", ""],
     ]
-    assert texts(find("#grid tr:last-child button")) == ["✗ 9 new", "✓ 9"]
+    assert texts(find("#grid tr:last-child button")) == ["✗ 9 · 9 new", "✓ 9"]
     [link] = [a for a in find("#lanes a") if a.get_attribute("hash").startswith("#search=old")]
     link.click()
     assert texts(find("#found .name")) == [case("f32 64 8")]
     assert texts(find("#found .chip")) == ["✗ failed", "old", "rerun", "✓ passed", "fixed"]
+    browser.get("about:blank")
+    find = open_report(project, browser, now, "--expect", "T4")
+    assert texts(find("#lanes thead th"))[-1] == "T4" and "no results of T4" in browser.title
+    find("#search")[0].send_keys(find("#grid button")[-1].get_attribute("title").split(":")[0])
+    assert texts(find("#found-count")) == ["9 cases"]
 
 
 def test_the_page_has_reused_cases_and_retired_devices(project, browser):

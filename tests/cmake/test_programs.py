@@ -59,7 +59,11 @@ def machine(tmp_path):
 
 
 @pytest.mark.once
-def test_concurrent_configures_build_once_untouched_by_the_projects_toolchain(tmp_path):
+def test_concurrent_configures_build_once_untouched_by_the_projects_toolchain(machine, tmp_path):
+    # The stand-in compiles a program too, which any of these settings would break.
+    build = machine.copy / "src/CMakeLists.txt"
+    build.write_text(build.read_text() + "enable_language(CXX)\nadd_executable(t cli/main.cpp)\n")
+    (machine.copy / "src/cli/main.cpp").write_text("int main() {}\n")
     toolchain = tmp_path / "toolchain.cmake"
     toolchain.write_text("set(CMAKE_SYSTEM_NAME Generic)\nset(CMAKE_CXX_COMPILER /bin/false)")
     env = {
@@ -69,7 +73,7 @@ def test_concurrent_configures_build_once_untouched_by_the_projects_toolchain(tm
         "LDFLAGS": "--no-such-flag",
         "CMAKE_TOOLCHAIN_FILE": toolchain,
     }
-    projects = [Project(tmp_path, build=f"build{i}").declare(BODY) for i in range(3)]
+    projects = [Project(tmp_path, build=f"build{i}") for i in range(3)]
     with ThreadPoolExecutor() as pool:
         outputs = list(pool.map(lambda p: p.cmake("-G", "Unix Makefiles", **env).ok(), projects))
     [builder] = [output for output in outputs if BUILDING in output.stdout]

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 
 import pytest
 from fleet import KINDS, Fleet, case
@@ -54,6 +55,14 @@ def test_a_wrapped_run_and_a_slow_host_leave_the_timings_as_they_are(fleet):
     notes, _ = learn(fleet, "c", lambda name: 20 if name == ONE else 8)
     assert "took 2 times their timings" in notes
     assert sorted(set(costs(fleet, "H100").values())) == [4, 10]
+
+
+def test_a_lane_of_unlike_devices_keeps_one_kind_when_it_loses_a_shard(fleet):
+    (fleet.folder / "t.json").write_text('{"kind": "A100+T4", "seconds": []}')
+    shutil.rmtree(fleet.run("a", kind="A100", shards=2) / "A100-2")
+    fleet.merge("a", "--timings", "t.json").failed()
+    after = json.loads((fleet.folder / "t.json").read_text())
+    assert len(after["seconds"]) == 18 and "other_kinds" not in after
 
 
 def test_a_file_with_kinds_opens_and_keeps_the_kinds_that_a_run_lacks(fleet):

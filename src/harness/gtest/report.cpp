@@ -92,8 +92,9 @@ void GtestReportReader::end_case() {
     return;
   }
   try {
-    finished_.cases.push_back(
-        {cat(unescaped(members["classname"]), ".", unescaped(members["name"])), outcome});
+    const std::string id = cat(unescaped(members["classname"]), ".", unescaped(members["name"]));
+    // A failure outside any suite is reported as a case without a name.
+    finished_.cases.push_back({id == "." ? "" : id, outcome});
   } catch (const Error&) {
     is_malformed_ = true;
   }

@@ -3,7 +3,8 @@
 function laneCell(entry) {
   if (!entry) return element("td", { class: "narrow" });
   const state = [chip(OUTCOMES[entry.outcome]), ...markChips(entry)];
-  return element("td", { class: "narrow" }, ...(hasLanes ? [caseLink(entry, ...state)] : state));
+  return hasLanes ? element("td", { class: "narrow", "data-lane": entry.lane.name }, caseLink(entry, ...state))
+    : element("td", { class: "narrow" }, ...state);
 }
 
 function caseRow(entry) {
@@ -37,7 +38,7 @@ function caseList(entries, step) {
   const head = hasLanes && entries.length > 0 && element("thead", {}, element("tr", {},
     ...["Case", ...lanes.map((lane) => lane.name), ""].map((title) => element("th", { scope: "col" }, title))));
   return element("div", {},
-    element("div", { class: "scrolls" }, element("table", { class: "list" }, head, body)), element("p", {}, more));
+    element("div", { class: "scrolls" }, element("table", { class: "list cases" }, head, body)), element("p", {}, more));
 }
 
 /** The search goes by names, so this offers the reasons and the output that have the same words. */
@@ -57,7 +58,7 @@ function showFound() {
   const inChosenLane = lanes.find(({ name }) => name === view.lane)?.cases ?? cases;
   const among = findCases(inChosenLane, byId("outcome-choice").value);
   const found = findCases(among, search);
-  byId("found-count").textContent = countOf(found.length, "case");
+  byId("found-count").textContent = `${countOf(found.length, "case")}${found.length === 0 ? `. ${doubtAbout(search)}` : ""}`;
   byId("found").replaceChildren(
     element("div", {}, ...(found.length === 0 ? otherSearches(among, search) : []), caseList(worstFirst(found), 25)));
 }

@@ -81,15 +81,15 @@ function gridCell(grid, places, entries) {
   const planned = entries.length - counts[NOT_RUN];
   const share = counts[outcome] < planned && planned > 0 ? `/${compact(planned)}` : "";
   const states = statesOf(entries);
-  const remark = ["new", "slower", "old", "flaky", "fixed"]
-    .find((word) => entries.some((entry) => entry.outcome === outcome && entry.marks & MARK[word]));
+  const [remark, marked] = ["new", "slower", "old", "flaky", "fixed"]
+    .map((word) => [word, countMarked(entries, MARK[word])]).find(([, count]) => count > 0) ?? [];
   const label = `${key}: ${states.map(([{ word }, count]) => `${number(count)} ${word}`).join(", ")}`;
   const choose = () => {
     changeView({ cell: key });
     byId("cell").scrollIntoView({ block: "nearest" });
   };
   const button = element("button", { class: tone, tabindex: -1, title: label, "aria-label": label, click: choose },
-    planned ? `${mark} ${compact(counts[outcome])}${share}` : mark, remark && element("small", {}, ` ${remark}`));
+    planned ? `${mark} ${compact(counts[outcome])}${share}` : mark, remark && element("small", {}, ` · ${compact(marked)} ${remark}`));
   const trouble = [remark === "new", counts[FAILED], tone === "bad"].reduce((sum, part) => sum * cases.length + Number(part), 0);
   drawnCells.set(key, { title, lane, search, entries, button, trouble });
   return element("td", {}, button);

@@ -4,7 +4,7 @@ const STRING = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`;
 const FLAT_TUPLE = String.raw`\((?:${STRING}|[^()'"])*\)`;
 const VALUE = String.raw`${STRING}|\((?:${STRING}|${FLAT_TUPLE}|[^()'"])*\)`;
 const TERM = new RegExp([
-  String.raw`(?<field>output|reason|matrix|shard|objection):(?<argument>${STRING}|\S+)`,
+  String.raw`(?<field>output|reason|lane|matrix|shard|objection):(?<argument>${STRING}|\S+)`,
   String.raw`(?<name>\w+)(?:\[(?<item>\d+)\])?(?:\s*%\s*(?<modulus>\d+))?` +
     String.raw`(?:\s*(?<operator>[=!<>]=|[=<>])\s*|\s+in\s*(?=\())(?<value>${VALUE}|[^\s,/]+)(?=[\s,]|$)`,
   String.raw`(?<quoted>${STRING})`,
@@ -20,6 +20,8 @@ const itemsOf = (tuple) => tuple.slice(1, -1).match(new RegExp(String.raw`${VALU
 /** Returns a value as a case's name spells it: without quotes, and a tuple as 128x256. */
 const spelling = (value) => (value.startsWith("(") ? itemsOf(value).map(spelling).join("x") : unquoted(value));
 
+const isSame = (a, b) => a === b || (a.trim() !== "" && b.trim() !== "" && Number(a) === Number(b));
+
 function conditionTest({ name, item, modulus, operator, value }) {
   const wanted = operator ? [spelling(value)] : itemsOf(value).map(spelling);
   const holds = (source) => {
@@ -28,12 +30,14 @@ function conditionTest({ name, item, modulus, operator, value }) {
     const own = modulus ? String(((whole % modulus) + Number(modulus)) % modulus) : spelling(whole);
     const [left, right] = [Number(own), Number(wanted[0])];
     const order = { "<": left < right, "<=": left <= right, ">": left > right, ">=": left >= right };
-    return order[operator] ?? wanted.includes(own) !== (operator === "!=");
+    return order[operator] ?? wanted.some((one) => isSame(one, own)) !== (operator === "!=");
   };
   const known = new Map([[undefined, false]]);
+  // A name can spell a value otherwise than an expression does, as `row_major` for 'row major'.
+  const part = operator === "=" && item === undefined && `/${name}=${value}/`;
   return (entry) => {
     const source = valueOf(entry, name);
-    if (!known.has(source)) known.set(source, holds(source));
+    if (!known.has(source)) known.set(source, holds(source) || (part && `${nameOf(entry)}/`.includes(part)));
     return known.get(source);
   };
 }
@@ -41,6 +45,7 @@ function conditionTest({ name, item, modulus, operator, value }) {
 function fieldTest(field, argument) {
   const word = argument.toLowerCase();
   if (field === "matrix") return (entry) => entry.matrix?.name === argument;
+  if (field === "lane") return (entry) => `${entry.lane.name} `.toLowerCase().startsWith(`${word} `);
   if (field === "shard") return (entry) => entry.shard === Number(argument);
   if (field === "objection") {
     const objection = data.summary.objections[argument - 1];
@@ -77,13 +82,33 @@ function termTest({ 0: text, groups }) {
   return stateTest(text.toLowerCase()) ?? nameTest(text);
 }
 
-/** Returns those of the cases that the search finds. */
-function findCases(entries, search) {
-  // A whole name is found even if it has spaces or quotes, and `true` is the condition of all cases.
-  const whole = search.trim();
-  if (/[/\s]/.test(whole) && lanes.some((lane) => caseIn(lane, whole))) {
-    return entries.filter((entry) => nameOf(entry) === whole);
+/** Returns the lane that a search names as the page does, by `B200: ...` or `... on B200`, and the rest. */
+function splitOffLane(search) {
+  for (const lane of hasLanes ? lanes : []) {
+    if (search.startsWith(`${lane.name}: `)) return [lane, search.slice(lane.name.length + 2)];
+    if (search.endsWith(` on ${lane.name}`)) return [lane, search.slice(0, -lane.name.length - 4)];
   }
-  const terms = whole === "true" ? [] : [...whole.matchAll(TERM)].filter(([text]) => text !== "and" && text !== ",");
-  return terms.map(termTest).reduce((found, test) => found.filter(test), entries);
+  return [undefined, search];
+}
+
+// `true` is the condition of all cases.
+const termsOf = (search) =>
+  (search === "true" ? [] : [...search.matchAll(TERM)].filter(([text]) => text !== "and" && text !== ","));
+
+/** Returns those of the cases that the search finds. A whole name may have spaces and quotes. */
+function findCases(entries, search) {
+  const [lane, rest] = splitOffLane(search.trim());
+  const among = lane ? entries.filter((entry) => entry.lane === lane) : entries;
+  if (/[/\s]/.test(rest) && lanes.some((one) => caseIn(one, rest))) return among.filter((entry) => nameOf(entry) === rest);
+  return termsOf(rest).map(termTest).reduce((found, test) => found.filter(test), among);
+}
+
+/** Says why a search has found nothing, if a part of it was not read as its writer may have meant. */
+function doubtAbout(search) {
+  for (const { 0: text, groups } of termsOf(splitOffLane(search.trim())[1])) {
+    if (/^(or|not|is|[<>=!]=?)$/.test(text)) return `The search cannot read “${text}” here. It takes simple terms, which must all hold.`;
+    if (groups.name && !parameterNames.has(groups.name)) return `No matrix has a parameter “${groups.name}”.`;
+    if (lanes.some(({ name }) => name === text)) return `To search one lane, write lane:${text}.`;
+  }
+  return "";
 }

@@ -1,5 +1,7 @@
 // The top of the page: the verdict, the lanes, the objections, the patterns and what has changed.
 
+const lostLanes = data.summary.missing_lanes;
+
 function headline() {
   const { passed, objections } = data.summary;
   const counts = tally(cases);
@@ -9,7 +11,8 @@ function headline() {
   if (lanes.every((lane) => lane.passed) || !counts[FAILED]) return `✗ Failed: ${objections[0].message}`;
   const news = data.summary.baseline ? `, ${number(data.summary.baseline.new)} of them new` : "";
   const missing = counts[MISSING] ? `, and ${number(counts[MISSING])} missing` : "";
-  return `✗ Failed: ${number(counts[FAILED])} of ${planned}${news}${missing}`;
+  const lost = lostLanes.length > 0 ? `; no results of ${lostLanes.join(", ")}` : "";
+  return `✗ Failed: ${number(counts[FAILED])} of ${planned}${news}${missing}${lost}`;
 }
 
 function showVerdict() {
@@ -33,9 +36,10 @@ function showVerdict() {
 }
 
 function showLanes() {
-  if (!hasLanes) return;
+  if (!hasLanes && lostLanes.length === 0) return;
   const row = (title, cellOf) => element("tr", {},
-    element("th", { scope: "row" }, title), ...lanes.map((lane) => element("td", {}, cellOf(lane))));
+    element("th", { scope: "row" }, title), ...lanes.map((lane) => element("td", {}, cellOf(lane))),
+    ...lostLanes.map(() => element("td", {}, title === "verdict" && chip({ ...OUTCOMES[MISSING], word: "no results" }))));
   const counts = lanes.map((lane) => new Map(statesOf(lane.cases)));
   const stateRow = ([state]) => row(state.word, (lane) => {
     const count = counts[lane.at].get(state);
@@ -44,7 +48,8 @@ function showLanes() {
   const retiredIn = (lane) => data.summary.retired.filter((one) => one.lane === lane.name)
     .map(({ device, host }) => `GPU ${device.slice(0, 12)} of ${host}`).join(", ");
   byId("lanes").append(element("table", { class: "list" },
-    element("thead", {}, element("tr", {}, element("th"), ...lanes.map(({ name }) => element("th", { scope: "col" }, name)))),
+    element("thead", {}, element("tr", {}, element("th"),
+      ...[...lanes.map(({ name }) => name), ...lostLanes].map((name) => element("th", { scope: "col" }, name)))),
     element("tbody", {},
       row("verdict", (lane) => chip(OUTCOMES[lane.passed ? 0 : FAILED])),
       ...statesOf(cases).map(stateRow),
@@ -66,8 +71,9 @@ function objectionCard({ message, hint, lines, lane, cases: named }, at) {
     element("p", { class: "quiet" }, hint));
 }
 
-function patternCard({ lane, matrix, when, text, remarks, quickest, quickest_lane: quickestLane, command, narrow }) {
+function patternCard({ lanes: own, matrix, when, text, remarks, quickest, quickest_lane: quickestLane, command, narrow }) {
   const example = caseIn(lanes.find(({ name }) => name === quickestLane), quickest);
+  const saying = textsOf(example).output.trim().split("\n").at(-1);
   const condition = when && text.endsWith(when) ? when : "";
   const search = [`matrix:${asArgument(matrix)}`, condition, "failed"].filter(Boolean).join(" ");
   return element("div", { class: "card" },
@@ -75,7 +81,8 @@ function patternCard({ lane, matrix, when, text, remarks, quickest, quickest_lan
       condition && copyable("code", condition, "the condition")),
     element("p", {}, remarks.join(" · ")),
     element("p", {}, "Quickest: ", caseLink(example, element("span", { class: "name" }, inLane(quickestLane, quickest))),
-      ...(example.matrix ? [" · ", searchLink(search, lanes.find(({ name }) => name === lane), "list the failures")] : [])),
+      ...(example.matrix ? [" · ", searchLink(search, own.length === 1 ? example.lane : undefined, "list the failures")] : [])),
+    saying && element("p", { class: "name" }, `“${saying.slice(0, 300)}”`),
     command && copyable("pre", command, "the command"),
     narrow && element("p", {}, "To find the cause: ", copyable("code", narrow, "the command that narrows it")));
 }
