@@ -12,5 +12,6 @@ target_link_libraries(unit_tests PRIVATE gpu_sharding_cli fuzz_targets GTest::gm
 
 add_test(NAME unit_tests COMMAND unit_tests --gtest_brief=1)
 set(PROPERTY_TRIALS 800 CACHE STRING "How many inputs each property is tried on")
+target_compile_definitions(unit_tests PRIVATE PROPERTY_TRIALS=${PROPERTY_TRIALS})
 set_tests_properties(unit_tests PROPERTIES ENVIRONMENT
                                            "RC_PARAMS=seed=1 max_success=${PROPERTY_TRIALS}")

@@ -298,7 +298,7 @@ std::string describe(const Story& story) {
 }
 
 TEST(Histories, MergeGreenExactlyWhenTheModelIs) {
-  constexpr size_t kHistories = 10'000;
+  constexpr size_t kHistories = PROPERTY_TRIALS * 25 / 2;
   size_t green = 0;
   size_t green_after_reruns = 0;
   for (size_t seed = 0; seed < kHistories; ++seed) {
