@@ -6,6 +6,7 @@
 #include <chrono>
 #include <climits>
 #include <cstdlib>
+#include <ctime>
 
 #include "base/hash.h"
 #include "os/descriptor.h"
@@ -78,6 +79,14 @@ std::optional<std::string> machine_identity() {
 std::string own_executable() {
   if (auto path = link_text("/proc/self/exe")) return *path;
   throw system_error("cannot read /proc/self/exe");
+}
+
+std::string format_time(double seconds) {
+  const auto time = static_cast<std::time_t>(std::clamp(seconds, 0.0, 1e11));
+  std::tm parts{};
+  std::array<char, 32> text{};
+  return {text.data(),
+          std::strftime(text.data(), text.size(), "%Y-%m-%d %H:%M UTC", gmtime_r(&time, &parts))};
 }
 
 }  // namespace gpu_sharding::os

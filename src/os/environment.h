@@ -20,6 +20,8 @@ std::string unique_name();
 double monotonic_seconds();
 /// Returns the seconds since 1970.
 double clock_seconds();
+/// Returns text such as `2027-01-31 23:59 UTC` for such a time.
+std::string format_time(double seconds);
 
 /// Returns the host's physical memory in bytes, if the system tells it.
 std::optional<int64_t> system_memory();

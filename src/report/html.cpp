@@ -101,7 +101,7 @@ std::string texts_text(const Lane& lane, const PageTexts& texts) {
   for (const MergedCase& entry : lane.cases) {
     const auto [positions, is_whole] = texts.of(entry);
     std::string& item = items.emplace_back(is_whole ? "0" : "1");
-    if (positions == PageTexts::Positions()) continue;
+    if (has_only(positions, [](size_t position) { return position == 0; })) continue;
     for (const size_t position : positions) item += cat(",", position);
     item = cat("[", item, "]");
   }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/number.h"
+#include "os/environment.h"
 #include "report/mishaps.h"
 #include "report/narrowing.h"
 #include "report/wording.h"
@@ -184,7 +185,8 @@ std::string counts_text(const VerdictCounts& counts) {
 }
 
 std::string run_label(const std::optional<std::string>& name, double began) {
-  return name ? cat(*name, " (", format_time(began), ")") : "the run of " + format_time(began);
+  return name ? cat(*name, " (", os::format_time(began), ")")
+              : "the run of " + os::format_time(began);
 }
 
 std::string changes_text(const Merged& merged) {

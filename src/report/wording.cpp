@@ -1,8 +1,6 @@
 #include "report/wording.h"
 
-#include <array>
 #include <cmath>
-#include <ctime>
 
 #include "base/number.h"
 #include "base/unicode.h"
@@ -17,14 +15,6 @@ std::string format_duration(double seconds) {
   };
   if (seconds >= 2 * 3600) return in(3600, "h");
   return seconds >= 120 ? in(60, "min") : in(1, "s");
-}
-
-std::string format_time(double seconds) {
-  const auto time = static_cast<std::time_t>(std::clamp(seconds, 0.0, 1e11));
-  std::tm parts{};
-  std::array<char, 32> text{};
-  return {text.data(),
-          std::strftime(text.data(), text.size(), "%Y-%m-%d %H:%M UTC", gmtime_r(&time, &parts))};
 }
 
 std::string without_colours(std::string_view output) {

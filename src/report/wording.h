@@ -7,9 +7,6 @@ namespace gpu_sharding {
 /// Returns text such as `0.4 s`, `12 min` or `3.5 h`.
 std::string format_duration(double seconds);
 
-/// Returns text such as `2027-01-31 23:59 UTC`, from seconds since 1970.
-std::string format_time(double seconds);
-
 /// Returns a program's output without the escape sequences that colour it on a terminal.
 std::string without_colours(std::string_view output);
 

@@ -18,6 +18,16 @@ const Lane* counterpart_of(const Lane& lane, const Merged& baseline) {
   return nullptr;
 }
 
+/// A line that cannot be read may have been the pass that mended a failure.
+const std::string* first_damage(const Merged& baseline) {
+  for (const Lane& lane : baseline.lanes) {
+    for (const FailedCheck& failed : lane.failed_checks) {
+      if (failed.check == Check::Damaged) return failed.items.data();
+    }
+  }
+  return nullptr;
+}
+
 /// Returns the failures that may say more of the machine than of their cases.
 std::set<std::string_view> doubtful_failures(const Lane& lane) {
   std::set<std::string_view> names;
@@ -113,6 +123,7 @@ Run read_baseline(const std::string& path, const Run& current) {
   const std::vector<JournalFile> latest = split_into_runs(std::move(found.files)).back();
   Run run{latest.front().header.run, {}};
   for (const JournalFile& file : latest) run.journals.push_back(reader.read(file));
+  run.damage = damage_since(found.unreadable, latest.front().header);
   return run;
 }
 
@@ -121,7 +132,9 @@ const Lane* compare_with_baseline(Lane& lane, const Merged& baseline) {
     if (entry.verdict() == FinalVerdict::Failed) entry.change = Change::New;
   }
   const Lane* before = counterpart_of(lane, baseline);
-  if (before != nullptr) {
+  if (const std::string* damage = first_damage(baseline)) {
+    lane.notes.push_back("the baseline is damaged, so any failure is new: " + *damage);
+  } else if (before != nullptr) {
     mark_changes(lane, *before);
   } else {
     lane.notes.emplace_back("the baseline has no results of this lane, so any failure is new");

@@ -88,6 +88,15 @@ void name_reruns(std::vector<JournalFile>& files) {
 
 }  // namespace
 
+Strings damage_since(const std::vector<FoundJournals::Unreadable>& files,
+                     const JournalHeader& first) {
+  Strings messages;
+  for (const auto& [path, message, order] : files) {
+    if (!order || order >= order_of_id(first.id)) messages.push_back(message);
+  }
+  return messages;
+}
+
 Run choose_run(FoundJournals found, const Strings& paths, const std::optional<std::string>& name,
                const std::function<Journal(const JournalFile&)>& read) {
   if (found.files.empty()) throw Error("damaged results: " + found.unreadable.front().message);
@@ -96,9 +105,7 @@ Run choose_run(FoundJournals found, const Strings& paths, const std::optional<st
   if (!name) refuse_leaving_out(paths, found.files, files);
   Run run{files.front()->header.run, {}, {}, found.files.size() - files.size()};
   for (const JournalFile* file : files) run.journals.push_back(read(*file));
-  for (const auto& [path, message, order] : found.unreadable) {
-    if (!order || order >= order_of_id(files.front()->header.id)) run.damage.push_back(message);
-  }
+  run.damage = damage_since(found.unreadable, files.front()->header);
   return run;
 }
 

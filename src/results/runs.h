@@ -12,6 +12,10 @@ struct Run {
   size_t older_starts = 0;        ///< How many files were left out as those of other runs.
 };
 
+/// Returns what is wrong with each of these files that may be of the run that began with `first`.
+Strings damage_since(const std::vector<FoundJournals::Unreadable>& files,
+                     const JournalHeader& first);
+
 /// Chooses the journals of the run of this name, or else those of the latest run of each folder.
 /// Throws if those are different runs. `read` reads a chosen journal, and nothing else reads a
 /// file.

@@ -34,7 +34,9 @@ def sanitizer_logs(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         # A failed assertion of the standard library aborts, and must leave a report too.
         # Looking for leaks would double the time of each start, so only the unit tests do that.
-        patch.setenv("ASAN_OPTIONS", f"log_path={folder}/report:handle_abort=1:detect_leaks=0")
+        # The checks for null and alignment end in SIGILL, which keeps the programs smaller.
+        options = "handle_abort=1:handle_sigill=1:detect_leaks=0"
+        patch.setenv("ASAN_OPTIONS", f"log_path={folder}/report:{options}")
         patch.setenv("UBSAN_OPTIONS", f"log_path={folder}/report:print_stacktrace=1")
         yield folder
 

@@ -8,8 +8,6 @@ import re
 import pytest
 from harness import Project
 
-pytestmark = pytest.mark.sanitize
-
 TOP = r"""
 enable_testing()
 set_property(DIRECTORY PROPERTY LABELS everywhere)
@@ -169,6 +167,7 @@ def test_one_shard_has_the_order_and_the_verdicts_of_stock(both):
 
 
 @pytest.mark.xdist_group("like_stock")
+@pytest.mark.sanitize
 def test_five_shards_together_have_the_verdicts_of_stock(both):
     _, adopted, expected = both
     shards = [run(adopted, "-j4", shard=f"{i}/5", run="five") for i in range(1, 6)]

@@ -10,7 +10,7 @@ from fleet import Fleet, case
 from harness import DATA
 from records import set_seconds
 
-pytestmark = [pytest.mark.once, pytest.mark.sanitize]
+pytestmark = [pytest.mark.once]
 
 NEW, OLD, FIXED, FLAKY, ADDED = "f32 64 8", "f16 1024 16", "bf16 4096 32", "f32 1024 32", "f8 64 8"
 
@@ -28,6 +28,7 @@ def having(report, member):
     return {c["name"] for c in report["cases"] if c[member]}
 
 
+@pytest.mark.sanitize
 def test_new_old_fixed_and_flaky_cases_are_each_told_as_such(fleet):
     main = fleet.run("main", "-E", "=f8", FAILS=pattern(OLD, FIXED))
     now = fleet.run("now", FAILS=pattern(NEW, OLD, ADDED), FLAKY=pattern(FLAKY), retries=1)
@@ -86,6 +87,16 @@ def test_a_baseline_in_which_nothing_passed_excuses_nothing(fleet):
     fleet.merge(now, "--baseline", dead, "--allow-old-failures").failed("27 cases newly failed")
 
 
+@pytest.mark.parametrize("damage", ["a line", "a file"])
+def test_a_damaged_baseline_excuses_nothing_and_says_where(fleet, damage):
+    main, now = (fleet.run(name, FAILS=pattern(OLD)) for name in ("main", "now"))
+    with (next(main.rglob("*.jsonl")) if damage == "a line" else main / "x.jsonl").open(
+        "a"
+    ) as file:
+        file.write("what may have been a rerun's pass")
+    fleet.merge(now, "--baseline", main, "--allow-old-failures").failed("is damaged", ".jsonl:")
+
+
 def test_the_baseline_is_one_run_and_neither_a_later_one_nor_an_earlier_try(fleet):
     def allowing(*arguments):
         return fleet.merge(*arguments, "--allow-old-failures")
@@ -102,6 +113,7 @@ def test_the_baseline_is_one_run_and_neither_a_later_one_nor_an_earlier_try(flee
     assert fleet.merged("retry", "--baseline", "series")["baseline"]["run"] == "b"
 
 
+@pytest.mark.sanitize
 def test_an_old_failure_does_not_hide_a_fault_of_its_process(project):
     Day(project, "gtest", ["pass", "leak", "fail"], gpus=1)
     project.ctest(results=project.folder / "main").failed()
@@ -112,6 +124,7 @@ def test_an_old_failure_does_not_hide_a_fault_of_its_process(project):
     project.merge(*allowing).failed("also failed outside any case")
 
 
+@pytest.mark.sanitize
 def test_a_reused_pass_fixes_nothing_and_has_no_time_to_compare(project):
     fleet = Fleet(project, "gpu_sharding_set(gemm WHEN true INPUTS gemm.sh)")
     monday, tuesday = fleet.run("monday"), fleet.run("tuesday", FAILS=pattern(OLD))
@@ -132,6 +145,7 @@ def test_cases_that_slow_down_unevenly_do_not_pass_for_noise(fleet, unchanged, m
     fleet.merge(now, "--baseline", main, "--slower-than", "1.2").failed(message)
 
 
+@pytest.mark.sanitize
 def test_history_counts_a_kill_and_a_mended_failure_as_failures(project):
     project.write("t.sh", "case $1 in hangs) sleep 60;; mended) exit 1;; esac")
     project.configure("""

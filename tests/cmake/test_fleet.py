@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from fleet import KINDS, Fleet, case
 
-pytestmark = [pytest.mark.once, pytest.mark.sanitize]
+pytestmark = [pytest.mark.once]
 
 
 @pytest.fixture
@@ -54,6 +54,7 @@ def test_lanes_share_a_pattern_and_it_says_where_its_cases_did_not_run(project):
     assert every["remarks"] == ["in every lane"]
 
 
+@pytest.mark.sanitize
 def test_a_lane_with_too_few_results_for_a_pattern_joins_another_lanes(fleet):
     fleet.run("night", FAILS="^f8")
     night = fleet.run("night", "-R", "m=64/tile=8", kind="T4", FAILS="^f8")
@@ -77,6 +78,7 @@ def test_a_pattern_covers_no_value_that_did_not_run(fleet, selection, fails, whe
     assert fleet.project.enabled(where=when) == failed
 
 
+@pytest.mark.sanitize
 def test_a_pattern_covers_no_value_whose_cases_all_skipped_themselves(fleet):
     night = fleet.run("night", SKIPS="^f32|^f16", FAILS="4096")
     [pattern] = fleet.merged(night)["patterns"]

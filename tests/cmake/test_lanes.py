@@ -320,6 +320,7 @@ def test_results_grow_with_a_shards_cases_and_not_with_the_run(project):
     assert files(project)[0].stat().st_size < 10_000
 
 
+@pytest.mark.slow
 def test_a_report_holds_a_bounded_part_of_much_output(configured):
     header, roster, record, *_ = (DATA / "formats/results-1.jsonl").read_text().splitlines()
     failures = [

@@ -9,7 +9,7 @@ from fleet import KINDS, Fleet, case
 from harness import DATA, nvidia
 from records import set_seconds
 
-pytestmark = [pytest.mark.once, pytest.mark.sanitize]
+pytestmark = [pytest.mark.once]
 
 ONE = case("f32 64 8")
 
@@ -65,6 +65,7 @@ def test_a_lane_of_unlike_devices_keeps_one_kind_when_it_loses_a_shard(fleet):
     assert len(after["seconds"]) == 18 and "other_kinds" not in after
 
 
+@pytest.mark.sanitize
 def test_a_file_with_kinds_opens_and_keeps_the_kinds_that_a_run_lacks(fleet):
     sample = DATA / "formats/timings-1-kinds.json"
     assert [costs(fleet, kind, sample)[ONE] for kind in ("H100", "T4", "A100")] == [1.5, 12, 4]

@@ -3,6 +3,8 @@ find_package(rapidcheck REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(unit_tests ${sources})
+# GoogleTest's templates cost more to compile than the tests do, so several files share them.
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON)
 target_include_directories(unit_tests PRIVATE .)
 target_compile_options(unit_tests PRIVATE -O0)
 target_compile_definitions(unit_tests
