@@ -13,7 +13,7 @@ function(gpu_sharding_add_unit unit)
   endforeach()
 endfunction()
 
-# These passes of GCC take a fifth of its time, and the benchmarks show no gain from them.
+# These passes of GCC take a fifth of its time, and make planning only about 5% faster.
 set(costly_passes
     branch-count-reg compare-elim cprop-registers dse forward-propagate if-conversion2 ipa-profile
     ipa-reference move-loop-invariants split-wide-types ssa-backprop thread-jumps tree-bit-ccp
